@@ -1,0 +1,1 @@
+"""Argument parsing and printing. Numeric libraries are imported inside the commands."""

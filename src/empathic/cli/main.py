@@ -1,0 +1,66 @@
+"""The `empathic` command: its groups, and how it ends."""
+
+import io
+import logging
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import empathic
+from empathic._errors import EmpathicError, EmpathicWarning, InputError, log
+from empathic.cli import demo, stories, upkeep
+from empathic.cli.printing import say
+
+app = typer.Typer(
+    help="Measure empathy, and know how far to trust each number.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print participants' text among the variables
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo.demo)
+app.add_typer(stories.app, name="stories")
+app.add_typer(upkeep.data, name="data")
+app.add_typer(upkeep.cache, name="cache")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"empathic {empathic.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a legacy code page lacks most characters
+    handler = _Messages()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", EmpathicWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", "yellow")
+            app(arguments, prog_name="empathic")
+    except EmpathicError as error:
+        say(f"Error: {error}", "red")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        log.removeHandler(handler)

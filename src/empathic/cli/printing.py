@@ -1,0 +1,84 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from empathic.reports.page import Section, Table
+
+_MOST_ROWS = 50
+
+
+def _inert(text: str) -> Text:
+    """Users' text, with neither markup nor a terminal's control codes taking effect."""
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
+
+
+def say(message: str, style: str = "") -> None:
+    Console(stderr=True).print(_inert(message), style=style, soft_wrap=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_sections(lead: str, sections: Sequence["Section"]) -> None:
+    from empathic.reports.page import Table
+
+    console = Console(width=None if sys.stdout.isatty() else 120)
+    console.print(_inert(lead))
+    for section in sections:
+        console.print()
+        console.print(_inert(section.heading), style="bold")
+        for part in section.content:
+            if isinstance(part, str):
+                console.print(_inert(part))
+            elif isinstance(part, Table):
+                console.print(_drawn(part))
+
+
+def print_rows(table: "pd.DataFrame", shown: Sequence[str]) -> None:
+    """A look at some of a result's columns, for a terminal."""
+    import pandas as pd
+
+    from empathic.reports.page import Table
+
+    def cell(value: Any) -> str:
+        text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
+        return text if len(text) <= 90 else f"{text[:87]}..."
+
+    part = table[list(shown)].head(_MOST_ROWS)
+    prose = [i for i, kind in enumerate(part.dtypes) if not pd.api.types.is_numeric_dtype(kind)]
+    header = [re.sub(r"^predicted_.*_(low|high)$", r"\1", name).replace("_", " ") for name in shown]
+    rows = [[cell(value) for value in row] for row in part.itertuples(index=False)]
+    Console().print(_drawn(Table(header, rows, prose)))
+    if part.shape != table.shape:
+        say(
+            f"Shown: {len(part):,} of {len(table):,} rows, {part.shape[1]} of {table.shape[1]} "
+            "columns. Pass --out FILE for all of them."
+        )
+
+
+def _drawn(table: "Table") -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(table.header):
+        words = place in table.prose
+        # A header breaks between words before it widens a column of numbers.
+        widest = max(map(len, [*name.split(), *(row[place] for row in table.rows), ""]))
+        justify: Any = "left" if words else "right"
+        drawn.add_column(
+            _inert(name), justify=justify, overflow="fold", max_width=None if words else widest
+        )
+    for row in table.rows:
+        drawn.add_row(*map(_inert, row))
+    return drawn

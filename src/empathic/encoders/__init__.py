@@ -1,0 +1,1 @@
+"""Text to vectors: the tuned CPU path, the PyTorch path and the cache."""

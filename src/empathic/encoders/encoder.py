@@ -1,0 +1,127 @@
+"""Turn texts into vectors."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import joblib
+import numpy as np
+
+from empathic._errors import InputError, log, require_choice
+from empathic._progress import track
+from empathic._types import Floats, Ints
+from empathic.encoders.cache import VectorCache, remembered
+from empathic.encoders.checkpoint import Checkpoint, locate
+from empathic.encoders.graph import can_build
+from empathic.encoders.onnx_backend import OnnxBackend
+from empathic.encoders.recipe import Depth, Recipe, default_recipe
+from empathic.encoders.torch_backend import TorchBackend
+from empathic.encoders.windows import Windows
+
+PRECISIONS = ("auto", "int8", "fp32")
+_CHUNK = 256  # texts between writes to the cache: all that a killed run loses
+_LEAST_AGREEMENT = 0.97
+# Model-written, and apart from the calibration texts.
+_CHECK_TEXTS = (
+    "The bus stop has no shelter, so we stand in the rain with the children.",
+    "I can't stop thinking about them. It must be terrible to lose your home.",
+    "Honestly this does not bother me much. People should plan ahead.",
+    "Our library lets anyone sit and read for as long as they like.",
+    "The staff looked at me as if I had come to steal something, and I left.",
+    "What a day! We won the match and everybody went out for dinner.",
+)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """A recipe, and where to find its files. They are opened only for texts not yet cached."""
+
+    recipe: Recipe
+    cache: bool = True
+    location: str | None = None  # in place of the recipe's name, for files that have moved
+
+    @classmethod
+    def named(
+        cls, name: str, precision: str = "auto", *, depth: Depth = "deep", cache: bool = True
+    ) -> "Encoder":
+        """The encoder of a hub name or a folder, with the settings that suit it."""
+        require_choice("precision", precision, PRECISIONS)
+        checkpoint = locate(name)
+        tuned = can_build(checkpoint.config)
+        if precision == "int8" and not tuned:
+            raise InputError(f"int8 needs a BERT or RoBERTa encoder. For {name}, leave it out.")
+        exact = precision == "fp32" or not tuned
+        recipe = default_recipe(name, checkpoint, "fp32" if exact else "int8", depth)
+        if precision == "auto" and tuned and not _int8_holds(checkpoint, recipe):
+            log.info(f"int8 changes the vectors of {name} too much, so it runs in fp32.")
+            recipe = replace(recipe, precision="fp32")
+        return cls(recipe, cache)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """One row for each text. A text's vector never depends on the other texts."""
+        distinct = list(dict.fromkeys(texts))
+        store = VectorCache(self.recipe.key) if self.cache else None
+        vectors = store.read(distinct) if store else {}
+        if new := [text for text in distinct if text not in vectors]:
+            vectors.update(track(self._compute(new, store), "Reading texts", len(new)))
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
+
+    def _compute(self, texts: list[str], store: VectorCache | None) -> Iterator[tuple[str, Floats]]:
+        checkpoint = self._checkpoint()
+        embed_one = _loaded(checkpoint, self.recipe)
+        # One text per run: int8 scales would come from the batch, and nothing is padded.
+        pool = ThreadPoolExecutor(joblib.cpu_count() if can_build(checkpoint.config) else 1)
+        try:
+            for start in range(0, len(texts), _CHUNK):
+                chunk, done = texts[start : start + _CHUNK], {}
+                for text, vector in zip(chunk, pool.map(embed_one, chunk), strict=True):
+                    done[text] = vector
+                    yield text, vector
+                if store:
+                    store.write(done)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _checkpoint(self) -> Checkpoint:
+        name = self.location or self.recipe.name
+        checkpoint = locate(name, self.recipe.revision if name == self.recipe.name else None)
+        if checkpoint.fingerprint() != self.recipe.fingerprint:
+            revision = f" at revision {self.recipe.revision}" if self.recipe.revision else ""
+            raise InputError(
+                f"The files in {checkpoint.folder} are not those that the model was fitted with "
+                f"({self.recipe.name}{revision}). Give those with --encoder FOLDER, or fit again."
+            )
+        return checkpoint
+
+
+@lru_cache(maxsize=2)
+def _loaded(checkpoint: Checkpoint, recipe: Recipe) -> Callable[[str], Floats]:
+    backend = OnnxBackend if can_build(checkpoint.config) else TorchBackend
+    return _text_reader(checkpoint, recipe, backend(checkpoint, recipe))
+
+
+def _text_reader(
+    checkpoint: Checkpoint, recipe: Recipe, backend: Callable[[Ints], Floats]
+) -> Callable[[str], Floats]:
+    cut = Windows(checkpoint.tokenizer(), recipe.window, recipe.prefix)
+
+    def embed_one(text: str) -> Floats:
+        windows = cut(text)
+        mean = np.average([backend(w) for w in windows], axis=0, weights=[len(w) for w in windows])
+        return np.asarray(mean, dtype=np.float32)
+
+    return embed_one
+
+
+def _int8_holds(checkpoint: Checkpoint, recipe: Recipe) -> bool:
+    """Whether int8 keeps the differences between texts, for an encoder nobody has measured."""
+
+    def compare() -> str:
+        exact = OnnxBackend(checkpoint, replace(recipe, precision="fp32"), keep_graph=False)
+        readers = _loaded(checkpoint, recipe), _text_reader(checkpoint, recipe, exact)
+        vectors = np.array([[read(text) for text in _CHECK_TEXTS] for read in readers])
+        fast, slow = vectors - vectors.mean(axis=1, keepdims=True)
+        return str(np.corrcoef(fast.ravel(), slow.ravel())[0, 1])
+
+    return float(remembered(f"int8 agreement {recipe.key}", compare)) >= _LEAST_AGREEMENT

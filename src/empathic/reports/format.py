@@ -1,0 +1,36 @@
+"""How metrics are named and written, the same in a terminal, a card and a report."""
+
+from empathic.stats.bootstrap import Estimate
+
+_TITLES = {
+    "spearman": "Spearman",
+    "pearson": "Pearson",
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "mse": "MSE",
+    "pair_accuracy": "Pairs in order",
+    "coverage": "90% interval coverage",
+}
+SHARES = {"accuracy", "f1", "precision", "recall", "pair_accuracy", "coverage"}
+UNDEFINED = "n/a"
+
+
+def metric_title(name: str) -> str:
+    return _TITLES[name]
+
+
+def value_text(name: str, value: float | None, *, signed: bool = False) -> str:
+    if value is None:
+        return UNDEFINED
+    digits = ".1%" if name in SHARES else ".4f" if name == "mse" else ".3f"
+    return format(value, f"{'+' if signed else ''}z{digits}")
+
+
+def estimate_text(name: str, estimate: Estimate, *, signed: bool = False) -> str:
+    value = value_text(name, estimate.value, signed=signed)
+    if estimate.low is None:
+        return value
+    low, high = (value_text(name, end).rstrip("%") for end in (estimate.low, estimate.high))
+    return f"{value} [{low}, {high}]"

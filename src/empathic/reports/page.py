@@ -1,0 +1,44 @@
+"""One HTML page that needs no other file and no network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+import empathic
+from empathic._files import atomic_file
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    prose: Sequence[int] = (0,)  # the columns that hold words, not numbers
+
+
+@dataclass(frozen=True)
+class Plot:
+    svg_base64: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    content: Sequence[str | Table | Plot]  # a string is a paragraph
+
+
+def write_page(path: Path, title: str, lead: str, sections: Sequence[Section]) -> None:
+    templates = Environment(
+        loader=PackageLoader("empathic.reports", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        title=title, lead=lead, sections=sections, version=empathic.__version__
+    )
+    with atomic_file(path) as draft:
+        draft.write_bytes(page.encode(errors="replace"))

@@ -1,0 +1,1 @@
+"""The rating model, splits, metrics and intervals."""

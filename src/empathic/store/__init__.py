@@ -1,0 +1,1 @@
+"""Saved models, their cards, the built-in models and data set downloads."""

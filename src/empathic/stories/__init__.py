@@ -1,0 +1,1 @@
+"""How much a given reader will empathise with a story."""

@@ -1,0 +1,207 @@
+"""The estimator that users fit, save and rank with."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from empathic._errors import InputError, require_choice
+from empathic._types import FilePath, Floats
+from empathic.encoders.encoder import Encoder
+from empathic.encoders.profile import TextProfile
+from empathic.store.card import OWN_DATA
+from empathic.store.folder import BUILTIN, load_model, save_model
+from empathic.stories.card import held_out_figures, story_card
+from empathic.stories.fitted import Fitted, training_pairs
+from empathic.stories.personal import Personal
+from empathic.stories.predict import Predictions, has_texts, predict_rows, result_columns
+from empathic.stories.table import Layout, read_history, read_pairs, read_pool, read_training
+from empathic.stories.trust import expected_pair_accuracy, explain_trust
+from empathic.tables.cells import clean_text
+from empathic.tables.origin import name_of
+from empathic.tables.ratings import warn_if_on_smaller_scale
+from empathic.tables.read import TableLike, as_table
+from empathic.tables.results import spread, with_results, with_targets
+from empathic.tables.scale import Scale, ScaleLike
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+METHODS = ("personal",)
+
+
+class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Predicts how much a reader will empathise with a story.
+
+    Tables are DataFrames or paths, with the columns `reader_story` and `story`, `rating` where
+    they are rated, and optionally `reader` and `story_id`.
+
+    Args:
+        method: "personal", a Bayesian mixed model with effects for readers and stories.
+        encoder: A name on the Hugging Face hub, or a folder. For a fitted model, where the files
+            of its own encoder are now.
+        precision: "int8", "fp32", or "auto" for int8 where it keeps the encoder's vectors.
+        scale: The ends of the training ratings' scale, as "1-7" or (1, 7). Inferred if not given.
+        columns: The column for each role that its name doesn't reveal, as {"story": "Q3"}.
+        missing: Cells that mean "no rating", as ["n/a", "-99"].
+        cache: Whether to keep the texts' vectors on disk for the next run.
+        validate: Whether `fit` also cross-validates, for the figures on the model's card.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "personal",
+        encoder: str = DEFAULT_ENCODER,
+        precision: str = "auto",
+        scale: ScaleLike | None = None,
+        columns: Mapping[str, str] | None = None,
+        missing: Collection[str] = (),
+        cache: bool = True,
+        validate: bool = True,
+    ) -> None:
+        self.method = method
+        self.encoder = encoder
+        self.precision = precision
+        self.scale = scale
+        self.columns = columns
+        self.missing = missing
+        self.cache = cache
+        self.validate = validate
+
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
+        """Learn from the ratings in `X`, or from `y`, which is matched to its rows by position."""
+        table, layout = as_table(X), self._layout()
+        if y is not None:
+            table, chosen = with_targets(table, y, ["rating"])
+            layout = Layout({**(self.columns or {}), **chosen}, layout.missing)
+        rated, scale = read_training(table, layout, Scale.parse_optional(self.scale))
+        encoder = self._new_encoder()
+        pairs, readers, stories = training_pairs(rated, encoder)
+        ratings = rated["y"].to_numpy()
+        self._fitted = Fitted(
+            encoder.recipe,
+            scale,
+            Personal.fit(pairs, ratings),
+            readers,
+            stories,
+            TextProfile.fit(pairs.readers.texts, pairs.readers.vectors),
+            TextProfile.fit(pairs.stories.texts, pairs.stories.vectors),
+            {
+                "ratings": len(rated),
+                "readers": len(readers.ratings),
+                "stories": len(stories.ratings),
+                "provenance": OWN_DATA,
+                "held_out": held_out_figures(pairs, ratings) if self.validate else None,
+            },
+        )
+        return self
+
+    def predict(
+        self, X: TableLike, *, history: TableLike | None = None, scale: ScaleLike | None = None
+    ) -> Floats:
+        """The predicted ratings, NaN where a text is missing. See `predict_table`."""
+        rows = read_pairs(as_table(X), self._layout())
+        predicted, scale = self._predict(rows, history, scale)
+        return spread(
+            scale.from_unit(predicted.forecast.mean if predicted else np.empty(0)), has_texts(rows)
+        )
+
+    def predict_table(
+        self, X: TableLike, *, history: TableLike | None = None, scale: ScaleLike | None = None
+    ) -> pd.DataFrame:
+        """`X` with each row's predicted rating, its 90% interval and a note on any doubt.
+
+        Args:
+            history: Ratings that the model was not fitted on, by any readers and of any stories.
+                They count for this call only.
+            scale: The scale of the history and of the results, if it is not the model's.
+        """
+        table = as_table(X)
+        rows = read_pairs(table, self._layout())
+        predicted, scale = self._predict(rows, history, scale)
+        return with_results(table, result_columns(self._fitted, rows, predicted, scale))
+
+    def rank(
+        self,
+        pool: TableLike,
+        reader_story: str,
+        *,
+        history: TableLike | None = None,
+        reader: str | None = None,
+        scale: ScaleLike | None = None,
+    ) -> pd.DataFrame:
+        """The stories of `pool`, from the one that this reader should feel most for to the least.
+
+        `result.attrs["expected_pair_accuracy"]` is the share of story pairs that can be expected
+        to be in the right order. `reader` is the reader's id, if the ratings have ids. A history
+        that names no readers is this reader's.
+        """
+        ranked, predicted = self._rank(pool, reader_story, history, reader, scale)
+        explain_trust(self._fitted, predicted, ranked.attrs["expected_pair_accuracy"])
+        return ranked
+
+    def save(self, path: FilePath) -> None:
+        """Write the model and its card to a folder. An earlier model there is replaced."""
+        check_is_fitted(self)
+        save_model(Path(path), "stories", self._fitted.to_saved(), story_card(self._fitted))
+
+    @classmethod
+    def load(cls, path: FilePath | None = None, **params: Any) -> Self:
+        """A saved model, or the built-in one. `params` are those of the constructor."""
+        fitted = Fitted.from_saved(load_model(Path(path or BUILTIN / "stories"), "stories"))
+        recipe, ends = fitted.recipe, (fitted.scale.low, fitted.scale.high)
+        model = cls(
+            **{"encoder": recipe.name, "precision": recipe.precision, "scale": ends} | params
+        )
+        model._fitted = fitted
+        return model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def _layout(self) -> Layout:
+        return Layout(self.columns, self.missing)
+
+    def _new_encoder(self) -> Encoder:
+        require_choice("method", self.method, METHODS)
+        return Encoder.named(str(self.encoder), self.precision, depth="shallow", cache=self.cache)
+
+    def _predict(
+        self, rows: pd.DataFrame, history: TableLike | None, given: ScaleLike | None
+    ) -> tuple[Predictions | None, Scale]:
+        check_is_fitted(self)
+        scale, known = Scale.parse_optional(given) or self._fitted.scale, None
+        if history is not None and len(table := as_table(history)):
+            known = read_history(table, self._layout(), scale, rows)
+            if given is None:
+                warn_if_on_smaller_scale(table, known["y"].to_numpy(), scale)
+        encoder = Encoder(self._fitted.recipe, self.cache, str(self.encoder))
+        return predict_rows(self._fitted, encoder, rows, known), scale
+
+    def _rank(
+        self,
+        pool: TableLike,
+        reader_story: str,
+        history: TableLike | None,
+        reader: str | None,
+        scale: ScaleLike | None,
+    ) -> tuple[pd.DataFrame, Predictions]:
+        if not clean_text(reader_story):
+            raise InputError("The reader's story is empty. Give a few sentences in their words.")
+        table = as_table(pool)
+        rows = read_pool(table, self._layout())
+        rows = rows.assign(reader_story=clean_text(reader_story), reader=clean_text(reader))
+        predicted, scale = self._predict(rows, history, scale)
+        if predicted is None:
+            raise InputError(f"{name_of(table)} has no story to rank. Check its story column.")
+        # By the unclipped mean, since ratings at the end of the scale would tie.
+        order = np.argsort(-spread(predicted.forecast.mean, has_texts(rows)), kind="stable")
+        ranks = pd.array(np.where(has_texts(rows), np.argsort(order) + 1, np.nan), dtype="Int64")
+        columns = {"rank": ranks} | result_columns(self._fitted, rows, predicted, scale)
+        ranked = with_results(table, columns).iloc[order]
+        ranked.attrs["expected_pair_accuracy"] = expected_pair_accuracy(predicted)
+        return ranked, predicted

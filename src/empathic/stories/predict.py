@@ -1,0 +1,79 @@
+"""Predict rows with a fitted model, and say what is doubtful about each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from empathic._types import Bools, Floats, Ints
+from empathic.encoders.embedded import Embedded
+from empathic.encoders.encoder import Encoder
+from empathic.encoders.profile import TextProfile
+from empathic.stats.rating_model import Forecast
+from empathic.stories.fitted import Fitted
+from empathic.stories.personal import Pairs
+from empathic.tables.results import join_notes, spread
+from empathic.tables.scale import Scale
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """For the rows that have both texts."""
+
+    pairs: Pairs
+    forecast: Forecast
+    reader_ratings: Ints  # known to the model, history included
+    story_ratings: Ints
+
+
+def has_texts(rows: pd.DataFrame) -> Bools:
+    return ((rows["reader_story"] != "") & (rows["story"] != "")).to_numpy()
+
+
+def predict_rows(
+    fitted: Fitted, encoder: Encoder, rows: pd.DataFrame, history: pd.DataFrame | None
+) -> Predictions | None:
+    asked = rows[has_texts(rows)]
+    if asked.empty:
+        return None
+    y: Floats = np.empty(0) if history is None else history["y"].to_numpy()
+    # Numbered together, so that a newcomer in the history is the same one in the rows.
+    everything = fitted.pairs(pd.concat([history, asked]), encoder)
+    known, pairs = map(everything.take, np.split(np.arange(len(y) + len(asked)), [len(y)]))
+    return Predictions(
+        pairs,
+        fitted.personal.forecast(pairs, known, y),
+        fitted.readers.count_ratings(pairs.person, known.person),
+        fitted.stories.count_ratings(pairs.item, known.item),
+    )
+
+
+def result_columns(
+    fitted: Fitted, rows: pd.DataFrame, predicted: Predictions | None, scale: Scale
+) -> dict[str, Any]:
+    scored = has_texts(rows)
+    notes = np.where(rows["story"] == "", "no story", "no reader story").astype(object)
+    numbers: list[Any] = [np.empty(0)] * 5
+    if predicted:
+        forecast, pairs = predicted.forecast, predicted.pairs
+        ratings = map(scale.from_unit, (forecast.mean, *forecast.interval()))
+        numbers = [*ratings, predicted.reader_ratings, predicted.story_ratings]
+        notes[scored] = join_notes(
+            _notes("story", fitted.story_profile, pairs.stories),
+            _notes("reader story", fitted.reader_profile, pairs.readers),
+        )
+    mean, low, high, reader_ratings, story_ratings = (spread(n, scored) for n in numbers)
+    return {
+        "predicted_rating": mean,
+        "predicted_rating_low": low,
+        "predicted_rating_high": high,
+        "reader_ratings": pd.array(reader_ratings, dtype="Int64"),
+        "story_ratings": pd.array(story_ratings, dtype="Int64"),
+        "note": notes,
+    }
+
+
+def _notes(what: str, profile: TextProfile, texts: Embedded) -> list[str]:
+    doubts = profile.doubts(texts.texts, texts.vectors)
+    return [doubts[number] and f"{what} is {doubts[number]}" for number in texts.index]

@@ -1,0 +1,117 @@
+"""Read tables of readers, stories and ratings into plain columns.
+
+The result has `reader` and `story_id` (ids), `reader_story` and `story` (texts), each "" where
+missing, and for rated tables `y`, the rating between 0 and 1.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from empathic._errors import InputError, count, warn
+from empathic.tables.cells import texts
+from empathic.tables.origin import name_of
+from empathic.tables.ratings import read_ratings, require_variation, usable_rows
+from empathic.tables.roles import Roles, check_roles, find_roles, single_column
+from empathic.tables.scale import Scale
+
+TEXT_ROLES = ("reader_story", "story", "reader", "story_id")
+_FEWEST_RATINGS = 10
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The user's word on which column is which, and on what marks a missing rating."""
+
+    columns: Mapping[str, str] | None
+    missing: Collection[str]
+
+    def roles(self, table: pd.DataFrame, required: Sequence[str], *, strict: bool = True) -> Roles:
+        check_roles(self.columns, (*TEXT_ROLES, "rating"))
+        optional = [role for role in TEXT_ROLES if role not in required]
+        return find_roles(table, required, optional, self.columns, strict=strict)
+
+
+def read_pairs(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    return _fill_texts(_texts(table, layout.roles(table, ("reader_story", "story"))))
+
+
+def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """Stories to rank. Columns about readers may be chosen for the history, and are not read."""
+    check_roles(layout.columns, (*TEXT_ROLES, "rating"))
+    roles = find_roles(table, ("story",), (), layout.columns)
+    roles |= find_roles(table, (), ("story_id",), layout.columns, strict=False)
+    return _texts(table, roles)
+
+
+def read_rated(
+    table: pd.DataFrame, layout: Layout, scale: Scale | None, *, strict: bool = True
+) -> tuple[pd.DataFrame, Scale]:
+    roles = layout.roles(table, ("reader_story", "story", "rating"), strict=strict)
+    values, scale = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
+    rated = _fill_texts(_texts(table, roles)).assign(y=scale.to_unit(values))
+    if (rated[rated["story_id"] != ""].groupby("story_id")["story"].nunique() > 1).any():
+        warn(f"{name_of(table)}: a story id has several texts. Each text counts as its own story.")
+    has_texts = (rated["reader_story"] != "") & (rated["story"] != "")
+    return rated[usable_rows(table, values, has_texts.to_numpy())], scale
+
+
+def read_training(
+    table: pd.DataFrame, layout: Layout, scale: Scale | None
+) -> tuple[pd.DataFrame, Scale]:
+    rated, scale = read_rated(table, layout, scale)
+    require_variation(table, rated["y"].to_numpy(), _FEWEST_RATINGS)
+    readers = rated["reader"].where(rated["reader"] != "", rated["reader_story"])
+    for what, column in (("reader", readers), ("story", rated["story"])):
+        if column.nunique() < 2:
+            raise InputError(
+                f"{name_of(table)} has only one {what}, and a model needs several. Check the "
+                "columns, or give these ratings to an existing model with --history."
+            )
+    return rated, scale
+
+
+def read_history(
+    table: pd.DataFrame, layout: Layout, scale: Scale, asked: pd.DataFrame
+) -> pd.DataFrame:
+    """Further ratings. Their texts may be left out where an id leads to a row of `asked`."""
+    roles = layout.roles(table, ("rating",), strict=False)
+    if not roles["story"] and not roles["story_id"]:
+        layout.roles(table, ("story",), strict=False)  # raises the message for a missing column
+    values, _ = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
+    known = _texts(table, roles)
+    readers = asked[["reader", "reader_story"]].drop_duplicates()
+    if not roles["reader_story"] and len(readers) == 1 and known["reader"].nunique() == 1:
+        # One reader is asked about, and nothing says that these ratings are someone else's.
+        name, text = readers.iloc[0]
+        if not name or known["reader"].iloc[0] in ("", name):
+            known = known.assign(reader=name or known["reader"], reader_story=text)
+    known = _fill_texts(pd.concat([known, asked], ignore_index=True)).iloc[: len(known)]
+    if not ((known["reader"] != "") | (known["reader_story"] != "")).any():
+        raise InputError(
+            f"{name_of(table)} does not say who gave its ratings. Add a reader or a reader_story "
+            "column, or name it with --column."
+        )
+    unplaced = known["story_id"][(known["story"] == "") & (known["story_id"] != "")].unique()
+    if len(unplaced):
+        warn(
+            f"{name_of(table)}: no story has the id of {count(len(unplaced), 'rated story', 'rated stories')}."
+        )
+    usable = usable_rows(table, values, (known["story"] != "").to_numpy())
+    return known.assign(y=scale.to_unit(values))[usable]
+
+
+def _texts(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    columns = {role: texts(table, roles.get(role, ())) for role in TEXT_ROLES}
+    return pd.DataFrame(columns, dtype=object)
+
+
+def _fill_texts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give a row without a text the one that its id has elsewhere, if that is only one."""
+    for name, text in (("reader", "reader_story"), ("story_id", "story")):
+        complete = rows.loc[(rows[name] != "") & (rows[text] != ""), [name, text]].drop_duplicates()
+        by_id = dict(complete.drop_duplicates(name, keep=False).to_numpy())
+        filled = [t or by_id.get(n, "") for n, t in zip(rows[name], rows[text], strict=True)]
+        rows = rows.assign(**{text: pd.Series(filled, rows.index, dtype=object)})
+    return rows

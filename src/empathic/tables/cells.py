@@ -1,0 +1,43 @@
+"""Read a column as text."""
+
+import unicodedata
+
+import pandas as pd
+
+from empathic._types import Bools
+
+# Prolific writes these in place of an answer.
+CONSENT_REVOKED = "CONSENT_REVOKED"
+WITHHELD = (CONSENT_REVOKED, "DATA_EXPIRED")
+_PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"", "\u200b\ufeff")
+
+
+def text_of(value: object) -> str:
+    """A cell as trimmed text, and "" for a missing one."""
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFC", value).strip()
+        return "" if text in WITHHELD else text
+    if pd.api.types.is_scalar(value) and pd.isna(value):  # type: ignore[call-overload]
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # one missing cell turns a column of whole ids into floats
+    return str(value)
+
+
+def clean_text(value: object) -> str:
+    """Text as models read it. Line ends and the style of quotation marks depend on the program
+    that saved it, and must not change a score."""
+    text = " ".join(text_of(value).split())
+    return text if text.isascii() else text.translate(_PLAIN_MARKS).strip()
+
+
+def texts(table: pd.DataFrame, columns: tuple[str, ...]) -> list[str]:
+    """Each row's clean text, joined over `columns`; "" where there is none."""
+    if not columns:
+        return [""] * len(table)
+    parts = [[clean_text(value) for value in table[column].tolist()] for column in columns]
+    return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
+
+
+def consent_revoked(table: pd.DataFrame) -> Bools:
+    return table.isin([CONSENT_REVOKED]).any(axis=1).to_numpy()

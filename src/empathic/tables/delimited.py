@@ -1,0 +1,81 @@
+"""Split CSV or TSV text into rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+
+from empathic._errors import InputError
+from empathic.tables.roles import is_role_name
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_NO_SEPARATOR = "\x1f"  # for a file of one column, whose commas belong to the text
+_SAMPLE_ROWS = 200
+
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+
+
+def split_rows(text: str, name: str, separator: str | None = None) -> tuple[list[list[str]], str]:
+    """The rows, and the separator's name."""
+    if declared := re.match(r'"?sep=(.)"?[ \t]*(?=[\r\n])', text):  # Excel's hint
+        separator, text = separator or declared[1], text[declared.end() :]
+    named = {word: character for character, word in SEPARATORS.items()} | {"\\t": "\t"}
+    separator = named.get(separator, separator) if separator else _find_separator(text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"A separator is one character, or the word tab; got {separator!r}.")
+    rows: list[list[str]] = []
+    try:
+        # Strict, since a lenient parser lets one stray quote swallow the rows after it.
+        for row in _reader(text, separator, strict=True):
+            rows.append(row)  # one by one, since the count so far locates an error
+    except csv.Error as error:
+        unquoted = list(_reader(text, separator, quoting=csv.QUOTE_NONE))
+        if separator != "\t" or len({len(row) for row in unquoted if row}) > 1:
+            raise InputError(
+                f'{name}, row {len(rows) + 1}: a quotation mark (") is not closed, or text follows '
+                'the closing one. Write a mark inside a cell twice (""), or export the file again.'
+            ) from error
+        rows = unquoted  # many programs write TSV without quoting
+    return rows, SEPARATORS.get(separator, "none" if separator == _NO_SEPARATOR else separator)
+
+
+def _reader(text: str, separator: str, *, strict: bool = False, quoting: int = 0) -> "csv._reader":
+    spaced = separator != " " and f'{separator} "' in text[:100_000]
+    return csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        strict=strict,
+        quoting=quoting,  # type: ignore[arg-type]
+        skipinitialspace=spaced and _header_is_spaced(text, separator),
+    )
+
+
+def _header_is_spaced(text: str, separator: str) -> bool:
+    first = next((line for line in text[:100_000].splitlines() if separator in line), "")
+    return first.count(f"{separator} ") == first.count(separator)
+
+
+def _find_separator(text: str) -> str:
+    """The separator that cuts the most rows into the same number of cells."""
+    sample = text[:1_000_000]
+    first = sample.lstrip().partition("\n")[0].partition("\r")[0]
+    if is_role_name(first) and not SEPARATORS.keys() & set(first):
+        return _NO_SEPARATOR
+
+    def fit(separator: str) -> tuple[float, int]:
+        widths: list[int] = []
+        with suppress(csv.Error):
+            rows = islice(_reader(sample, separator), _SAMPLE_ROWS)
+            widths.extend(len(row) for row in rows if any(map(str.strip, row)))
+        usual = Counter(width for width in widths if width > 1).most_common(1)
+        if not usual:
+            return 0, 0
+        width, times = usual[0]
+        share = times / len(widths)
+        # The header settles it: commas in prose or in decimals may be as regular as separators.
+        return share + (0.5 if widths[0] > 1 else 0), width
+
+    best = max(SEPARATORS, key=fit)
+    return best if fit(best)[0] >= 0.5 else _NO_SEPARATOR

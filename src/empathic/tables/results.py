@@ -1,0 +1,48 @@
+"""Add results to the user's own table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from empathic._errors import InputError, warn
+from empathic._types import Bools, Floats
+
+
+def with_results(table: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
+    """A copy with `results` added by position. An input column in their way is kept, renamed."""
+    renamed = {}
+    for name in results.keys() & set(table.columns):
+        renamed[name] = f"{name}_input"
+        while renamed[name] in table.columns:
+            renamed[name] += "_"
+        warn(f'The input has a column "{name}" already. It is kept as "{renamed[name]}".')
+    return table.rename(columns=renamed).assign(**results)
+
+
+def spread(values: Floats, present: Bools) -> Floats:
+    """`values` in the rows where `present` holds, and NaN in the others."""
+    full = np.full(len(present), np.nan)
+    full[present] = values
+    return full
+
+
+def join_notes(*columns: Sequence[str]) -> list[str]:
+    return ["; ".join(filter(None, notes)) for notes in zip(*columns, strict=True)]
+
+
+def with_targets(
+    table: pd.DataFrame, y: ArrayLike, roles: Sequence[str]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with scikit-learn's `y` as further columns, and the column for each role."""
+    values = np.asarray(y, dtype=object)
+    values = values[:, None] if values.ndim == 1 else values
+    if values.shape != (len(table), len(roles)):
+        raise InputError(
+            f"y must have {len(table)} rows, as X has, and a column for {' and '.join(roles)}; "
+            f"got the shape {np.shape(y)}."
+        )
+    chosen = {role: f"y ({role})" for role in roles}
+    return table.assign(**dict(zip(chosen.values(), values.T, strict=True))), chosen
