@@ -7,18 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from empathic._errors import EmpathicError, EmpathicWarning, InputError
+from empathic._version import __version__
 
 if TYPE_CHECKING:
     from empathic.stories.evaluate import evaluate_stories
     from empathic.stories.model import StoryModel
     from empathic.tables.read import read_table
 
-__version__ = "0.1.0"
 __all__ = [
     "EmpathicError",
     "EmpathicWarning",
     "InputError",
     "StoryModel",
+    "__version__",
     "evaluate_stories",
     "read_table",
 ]
@@ -38,4 +39,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

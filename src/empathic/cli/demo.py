@@ -25,8 +25,8 @@ def demo(
 
     check_report(report)
     run = Demo.run(cache=not no_cache)
+    if examples:
+        say(f"Wrote {', '.join(run.write_examples(examples))} to {examples}.")
     print_sections(LEAD, run.sections(full=False))
     write_page(report, "Stories ranked for one reader", LEAD, run.sections(full=True))
     say(f"Wrote the report to {report}.")
-    if examples:
-        say(f"Wrote {', '.join(run.write_examples(examples))} to {examples}.")

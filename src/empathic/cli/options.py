@@ -76,11 +76,13 @@ class Reading:
     def side_table(self, path: Path | None) -> "pd.DataFrame | None":
         return None if path is None else self.table(path)
 
-    def params(self) -> dict[str, Any]:
-        return {
-            "columns": assignments("--column", "ROLE=NAME", self.column),
-            "missing": self.missing or (),
-        }
+    def columns(self) -> dict[str, str]:
+        return assignments("--column", "ROLE=NAME", self.column)
+
+    def params(self, encoder: str | None) -> dict[str, Any]:
+        """A model's parameters. With no encoder named, the model keeps its own."""
+        params = {"columns": self.columns(), "missing": self.missing or ()}
+        return {**params, "encoder": encoder} if encoder else params
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Training:
             scale=self.scale,
             precision=self.precision,
             cache=not self.no_cache,
-            **reading.params() | ({"encoder": self.encoder} if self.encoder else {}),
+            **reading.params(self.encoder),
         )
 
 
@@ -65,7 +65,7 @@ class Using:
     no_cache: NoCache = False
 
     def load(self, reading: Reading) -> "empathic.StoryModel":
-        params = reading.params() | ({"encoder": self.encoder} if self.encoder else {})
+        params = reading.params(self.encoder)
         return empathic.StoryModel.load(self.model, cache=not self.no_cache, **params)
 
 
@@ -174,4 +174,4 @@ def evaluate(
 def _story_column(table: "pd.DataFrame", reading: Reading) -> str:
     from empathic.tables.roles import find_roles
 
-    return find_roles(table, ["story"], chosen=reading.params()["columns"])["story"][0]
+    return find_roles(table, ["story"], chosen=reading.columns())["story"][0]

@@ -41,6 +41,10 @@ class Encoder:
     cache: bool = True
     location: str | None = None  # in place of the recipe's name, for files that have moved
 
+    def __post_init__(self) -> None:
+        if self.location not in (None, self.recipe.name):
+            self._checkpoint()  # a wrong place is refused even if every text is cached
+
     @classmethod
     def named(
         cls, name: str, precision: str = "auto", *, depth: Depth = "deep", cache: bool = True

@@ -8,13 +8,27 @@ from functools import cache
 from typing import Any
 
 # Frequent in English and rare in its neighbours.
-_ENGLISH = frozenset(
-    ["the", "and", "that", "this", "with", "have", "they", "them", "their", "you", "it", "its", "not", "but", "what", "there", "would", "about", "are", "were", "been", "from", "because", "people", "feel", "when", "very", "just", "how", "should", "could", "my", "of", "to", "i'm", "it's"]
+_ENGLISH_WORDS = (
+    "the and that this with have they them their you it its not but what there would about are "
+    "were been from because people feel when very just how should could my of to i'm it's"
 )
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _NAMES = {
-    "ar": "Arabic", "de": "German", "en": "English", "es": "Spanish", "fr": "French",
-    "hi": "Hindi", "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch",
-    "pl": "Polish", "pt": "Portuguese", "ru": "Russian", "tr": "Turkish", "zh": "Chinese",
+    "ar": "Arabic",
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "hi": "Hindi",
+    "it": "Italian",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "tr": "Turkish",
+    "zh": "Chinese",
 }
 _SURE = 0.9
 

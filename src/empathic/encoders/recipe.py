@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from empathic.encoders.checkpoint import Checkpoint
@@ -37,11 +37,11 @@ class Recipe:
     def describe(self) -> str:
         first, last = self.layers[0], self.layers[-1]
         layers = f"layer {last}" if first == last else f"layers {first} to {last}"
-        return f"the mean over tokens of {layers}, in {self.precision}, in windows of {self.window} tokens"
+        return f"the mean of {layers}, in {self.precision}, over windows of {self.window} tokens"
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Recipe":
-        return cls(**saved | {"layers": tuple(saved["layers"])})
+        return replace(cls(**saved), layers=tuple(saved["layers"]))
 
 
 def default_recipe(name: str, checkpoint: Checkpoint, precision: str, depth: Depth) -> Recipe:

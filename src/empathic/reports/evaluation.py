@@ -54,7 +54,7 @@ class Evaluation:
         summary = self.to_dict()
         methods = {"model": summary["metrics"], **summary["baselines"]}
         frames = {name: pd.DataFrame(metrics, dtype=float).T for name, metrics in methods.items()}
-        return pd.concat(frames, names=["method", "metric"])
+        return pd.DataFrame(pd.concat(frames, names=["method", "metric"]))
 
     def write_report(self, path: FilePath) -> None:
         """One self-contained HTML page, with plots and a methods paragraph. It holds no texts."""
@@ -79,7 +79,8 @@ class Evaluation:
             f"Tested {words.protocol}: {metric_title(first)} "
             f"{estimate_text(first, scores.metrics[first])}. The model's error {verdict} that of "
             f"the best baseline ({words.baseline_title(gain.over).lower()}). For "
-            f"{self._seen_share():.0%} of the tested ratings, the {words.person} was seen in training."
+            f"{self._seen_share():.0%} of the tested ratings, the {words.person} was seen in "
+            "training."
         )
 
     def _sections(self, *, full: bool) -> list[Section]:

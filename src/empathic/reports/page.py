@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-import empathic
 from empathic._files import atomic_file
+from empathic._version import __version__
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def write_page(path: Path, title: str, lead: str, sections: Sequence[Section]) -
         lstrip_blocks=True,
     )
     page = templates.get_template("page.html").render(
-        title=title, lead=lead, sections=sections, version=empathic.__version__
+        title=title, lead=lead, sections=sections, version=__version__
     )
     with atomic_file(path) as draft:
         draft.write_bytes(page.encode(errors="replace"))

@@ -99,7 +99,7 @@ def _conjugate_gradients(
     """Solve for every column of `targets` at once, which SciPy can't. Also returns the residual."""
 
     def dots(a: Floats, b: Floats) -> Floats:
-        return np.asarray(np.einsum("ij,ij->j", a, b)) + 1e-300
+        return np.asarray(np.einsum("ij,ij->j", a, b) + 1e-300)
 
     solution, residual = start.copy(), targets - multiply(start)
     direction = residual / diagonal

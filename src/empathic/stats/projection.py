@@ -17,7 +17,7 @@ class Projection:
     def __call__(self, x: Floats) -> Floats:
         # Double precision, so that a row's result does not depend on how many rows there are.
         centred = np.asarray(x, dtype=float) - self.centre
-        return centred * self.matrix if self.matrix.ndim == 1 else centred @ self.matrix
+        return np.asarray(centred * self.matrix if self.matrix.ndim == 1 else centred @ self.matrix)
 
     def to_saved(self, name: str) -> Arrays:
         return {f"{name}.centre": self.centre, f"{name}.matrix": self.matrix}

@@ -34,12 +34,13 @@ def make_folds(
             "Use at least 2 folds, at least 1 repeat and a seed from 0 up; "
             f"got {folds}, {repeats} and {seed}."
         )
-    groupings = {
+    by_kind: dict[HeldOut, list[Ints]] = {
         "person": [person],
         "item": [item],
         "both": [person, item],
         "random": [np.arange(len(person))],
-    }[held_out]
+    }
+    groupings = by_kind[held_out]
     fewest = min(len(np.unique(groups)) for groups in groupings)
     if fewest < 2:
         raise InputError(
@@ -77,7 +78,7 @@ def _deal(groups: Ints, folds: int, random: np.random.Generator) -> Ints:
 
 
 def renumber(groups: Ints, train: Ints) -> Ints:
-    """Number the groups afresh, with those of the training rows first, as the rating model needs."""
+    """Number the groups afresh, those of the training rows first, as the rating model needs."""
     return pd.factorize(np.concatenate([groups[train], groups]))[0][len(train) :]
 
 

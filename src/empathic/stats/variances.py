@@ -34,7 +34,7 @@ def fit_rating_model(
     for step in range(_MOST_STEPS + 1):
         prior = np.repeat([_MEAN_VARIANCE, *(variances[block.name] for block in blocks)], widths)
         posterior = system.solve(
-            np.diag(np.sqrt(prior)),
+            np.diag(np.sqrt(prior) * (prior > _NOTHING)),
             np.full(rows.person.max() + 1, variances["person"]),
             np.full(rows.item.max() + 1, variances["item"]),
             variances["noise"],

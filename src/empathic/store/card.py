@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
-import empathic
+from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
 
 NOT_FOR = "It is not for diagnosis, or for decisions about a person."
@@ -38,7 +38,7 @@ def render_card(
         ),
         "Versions": _list(
             [
-                f"empathic {empathic.__version__}, with {libraries}",
+                f"empathic {__version__}, with {libraries}",
                 f"Encoder: `{recipe.name}`{revision}",
                 f"Recipe {recipe.version}: {recipe.describe()}",
             ]

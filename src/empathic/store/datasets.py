@@ -27,7 +27,9 @@ DATASETS = {
         f"{_GITHUB}/RashadBhuiyan/EmpathyPrediction_Replication/"
         "d72d0ee00d364c22e8a223c560611887dbbe5ae4/datasets",
         {
-            "anon_efp_train.csv": "cd0af2ac32eec680a65bb45d83e9c585e6eb0fdde321972de2d2f7496b01f6c2",
+            "anon_efp_train.csv": (
+                "cd0af2ac32eec680a65bb45d83e9c585e6eb0fdde321972de2d2f7496b01f6c2"
+            ),
             "anon_efp_val.csv": "913b855b2a5888857a6b68f6c94984f92e0d3303d4b6e9915647441b91272096",
             "anon_efp_test.csv": "f3ab712593654ae81edcd43dcf4a7b9b2532e8cc20489f30e9c6aa6a5871bee6",
         },

@@ -11,10 +11,10 @@ from typing import Any, Protocol
 import numpy as np
 import safetensors.numpy
 
-import empathic
 from empathic._errors import InputError
 from empathic._files import atomic_folder
 from empathic._types import Arrays
+from empathic._version import __version__
 
 FORMAT = 1
 BUILTIN = Path(__file__).parent / "builtin"
@@ -60,7 +60,7 @@ def save_model(folder: Path, task: str, saved: Saved, card: str) -> None:
     document = {
         "format": FORMAT,
         "task": task,
-        "saved_by": empathic.__version__,
+        "saved_by": __version__,
         "checksums": {"settings": _checksum(saved.settings), "weights": _checksum(weights)},
         "settings": saved.settings,
     }
@@ -89,7 +89,7 @@ def load_model(folder: Path, task: str) -> Saved:
     if newer:
         raise InputError(
             f"{folder} has model format {document['format']}, which is newer than empathic "
-            f"{empathic.__version__} can read ({FORMAT}). Upgrade empathic to use it."
+            f"{__version__} can read ({FORMAT}). Upgrade empathic to use it."
         )
     if found != task:
         raise InputError(f"{folder} is a model for {found}, not {task}. Use `empathic {found}`.")

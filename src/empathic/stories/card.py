@@ -66,8 +66,9 @@ def story_card(fitted: Fitted) -> str:
             f"{markdown_table(table.header, table.rows)}\n\n"
             f"From {held_out['folds']}-fold cross-validation on the training data "
             f"({count(held_out['repeats'], 'repeat')}), with 95% intervals that resample readers. "
-            "The error is on a scale from 0 to 1. For pairs, 50% is chance. New readers were tested "
-            "on stories that others had rated, and unrated stories on readers who had rated others."
+            "The error is on a scale from 0 to 1. For pairs, 50% is chance. New readers were "
+            "tested on stories that others had rated, and unrated stories on readers who had "
+            "rated others."
         )
     return render_card(
         "Story empathy model",

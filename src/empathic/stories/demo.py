@@ -52,7 +52,8 @@ class Demo:
                 "1. From the text alone",
                 [
                     f"Nobody has rated these stories, so expect only {_expected(cold)} of story "
-                    "pairs to be in the right order, where 50% is chance. Ratings run from 0 to 100.",
+                    "pairs to be in the right order, where 50% is chance. Ratings run from 0 to "
+                    "100.",
                     _ends(cold),
                 ],
             ),
@@ -60,19 +61,20 @@ class Demo:
                 f"2. After {len(self.own)} simulated ratings by this reader",
                 [
                     f"The reader gave {given}. The mean prediction moves from "
-                    f"{cold['predicted_rating'].mean():.0f} to {personal['predicted_rating'].mean():.0f}, "
-                    f"and the 90% intervals narrow from {_width(cold):.0f} to {_width(personal):.0f} "
-                    f"points, with no training. The order hardly improves ({_expected(personal)} of "
-                    "pairs): a reader's own ratings tell their level, not which story moves them.",
+                    f"{cold['predicted_rating'].mean():.0f} to "
+                    f"{personal['predicted_rating'].mean():.0f}, and the 90% intervals narrow "
+                    f"from {_width(cold):.0f} to {_width(personal):.0f} points, with no training. "
+                    f"The order hardly improves ({_expected(personal)} of pairs): a reader's own "
+                    "ratings tell their level, not which story moves them.",
                     _ends(personal),
                 ],
             ),
             Section(
                 "3. After a simulated pilot",
                 [
-                    f"{_PILOT_READERS} other readers rated {_STORIES_EACH} stories each. Now the order "
-                    f"comes from ratings, and {_expected(piloted)} of pairs should be right. "
-                    "This is the way to use the model: pilot, fit, then run.",
+                    f"{_PILOT_READERS} other readers rated {_STORIES_EACH} stories each. Now the "
+                    f"order comes from ratings, and {_expected(piloted)} of pairs should be "
+                    "right. This is the way to use the model: pilot, fit, then run.",
                     _ends(piloted),
                 ],
             ),
@@ -125,7 +127,7 @@ def _simulate(
 
     def rate(reader: str, text: str, level: float, chosen: int) -> dict[str, object]:
         rating = np.clip(round(level + appeal[chosen] + random.normal(0, 19)), 0, 100)
-        story = stories.iloc[chosen][["story_id", "story"]].to_dict()
+        story = {name: stories[name].iloc[chosen] for name in ("story_id", "story")}
         return {
             "reader": reader,
             "reader_story": text,

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-import empathic
 from empathic._errors import InputError, count, require_choice, warn
+from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
 from empathic.reports.evaluation import Evaluation
 from empathic.reports.score_sections import Wording
@@ -119,16 +119,17 @@ def _methods(
     )
     return (
         f"We analysed {count(counts['ratings'], 'empathy rating')} ({scale}) by "
-        f"{count(counts['readers'], 'reader')} of {count(counts['stories'], 'story', 'stories')} with "
-        f"empathic {empathic.__version__}. Following Chen et al. (2025), each rating was predicted "
+        f"{count(counts['readers'], 'reader')} of {count(counts['stories'], 'story', 'stories')} "
+        f"with empathic {__version__}. Following Chen et al. (2025), each rating was predicted "
         "from the reader's own story and the story they read. Texts were embedded with "
-        f"{recipe.name} ({recipe.describe()}). A Bayesian linear mixed model combined random effects "
-        "for readers and stories with principal components of both texts, their interactions, and "
-        "measures of length and style; its variances were set by marginal likelihood. The model was "
-        f"tested {protocol}, with the components, variances and weights all learned from the "
-        "training rows. Accuracy, F1, precision and recall count a rating above the scale's midpoint "
-        "as high. Pairs in order is the share of a reader's unequal pairs of ratings within a fold "
-        f"that the model ordered correctly, with ties counting half. {curve if revealed else ''}"
-        f"Confidence intervals (95%) are percentiles of {RESAMPLES:,} bootstrap resamples of readers, "
-        "and do not include the variation from sampling other stories or refitting."
+        f"{recipe.name} ({recipe.describe()}). A Bayesian linear mixed model combined random "
+        "effects for readers and stories with principal components of both texts, their "
+        "interactions, and measures of length and style; its variances were set by marginal "
+        f"likelihood. The model was tested {protocol}, with the components, variances and weights "
+        "all learned from the training rows. Accuracy, F1, precision and recall count a rating "
+        "above the scale's midpoint as high. Pairs in order is the share of a reader's unequal "
+        "pairs of ratings within a fold that the model ordered correctly, with ties counting "
+        f"half. {curve if revealed else ''}Confidence intervals (95%) are percentiles of "
+        f"{RESAMPLES:,} bootstrap resamples of readers, and do not include the variation from "
+        "sampling other stories or refitting."
     )

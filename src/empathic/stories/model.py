@@ -26,7 +26,7 @@ from empathic.tables.cells import clean_text
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import warn_if_on_smaller_scale
 from empathic.tables.read import TableLike, as_table
-from empathic.tables.results import spread, with_results, with_targets
+from empathic.tables.results import spread, whole_numbers, with_results, with_targets
 from empathic.tables.scale import Scale, ScaleLike
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
@@ -105,9 +105,9 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Floats:
         """The predicted ratings, NaN where a text is missing. See `predict_table`."""
         rows = read_pairs(as_table(X), self._layout())
-        predicted, scale = self._predict(rows, history, scale)
+        predicted, used = self._predict(rows, history, scale)
         return spread(
-            scale.from_unit(predicted.forecast.mean if predicted else np.empty(0)), has_texts(rows)
+            used.from_unit(predicted.forecast.mean if predicted else np.empty(0)), has_texts(rows)
         )
 
     def predict_table(
@@ -122,8 +122,8 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """
         table = as_table(X)
         rows = read_pairs(table, self._layout())
-        predicted, scale = self._predict(rows, history, scale)
-        return with_results(table, result_columns(self._fitted, rows, predicted, scale))
+        predicted, used = self._predict(rows, history, scale)
+        return with_results(table, result_columns(self._fitted, rows, predicted, used))
 
     def rank(
         self,
@@ -154,9 +154,8 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """A saved model, or the built-in one. `params` are those of the constructor."""
         fitted = Fitted.from_saved(load_model(Path(path or BUILTIN / "stories"), "stories"))
         recipe, ends = fitted.recipe, (fitted.scale.low, fitted.scale.high)
-        model = cls(
-            **{"encoder": recipe.name, "precision": recipe.precision, "scale": ends} | params
-        )
+        model = cls(encoder=recipe.name, precision=recipe.precision, scale=ends)
+        model.set_params(**params)
         model._fitted = fitted
         return model
 
@@ -195,13 +194,13 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = as_table(pool)
         rows = read_pool(table, self._layout())
         rows = rows.assign(reader_story=clean_text(reader_story), reader=clean_text(reader))
-        predicted, scale = self._predict(rows, history, scale)
+        predicted, used = self._predict(rows, history, scale)
         if predicted is None:
             raise InputError(f"{name_of(table)} has no story to rank. Check its story column.")
         # By the unclipped mean, since ratings at the end of the scale would tie.
         order = np.argsort(-spread(predicted.forecast.mean, has_texts(rows)), kind="stable")
-        ranks = pd.array(np.where(has_texts(rows), np.argsort(order) + 1, np.nan), dtype="Int64")
-        columns = {"rank": ranks} | result_columns(self._fitted, rows, predicted, scale)
+        ranks = whole_numbers(np.where(has_texts(rows), np.argsort(order) + 1, np.nan))
+        columns = {"rank": ranks} | result_columns(self._fitted, rows, predicted, used)
         ranked = with_results(table, columns).iloc[order]
         ranked.attrs["expected_pair_accuracy"] = expected_pair_accuracy(predicted)
         return ranked, predicted

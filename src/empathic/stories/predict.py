@@ -13,7 +13,7 @@ from empathic.encoders.profile import TextProfile
 from empathic.stats.rating_model import Forecast
 from empathic.stories.fitted import Fitted
 from empathic.stories.personal import Pairs
-from empathic.tables.results import join_notes, spread
+from empathic.tables.results import join_notes, spread, whole_numbers
 from empathic.tables.scale import Scale
 
 
@@ -68,8 +68,8 @@ def result_columns(
         "predicted_rating": mean,
         "predicted_rating_low": low,
         "predicted_rating_high": high,
-        "reader_ratings": pd.array(reader_ratings, dtype="Int64"),
-        "story_ratings": pd.array(story_ratings, dtype="Int64"),
+        "reader_ratings": whole_numbers(reader_ratings),
+        "story_ratings": whole_numbers(story_ratings),
         "note": notes,
     }
 

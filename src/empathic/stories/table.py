@@ -95,9 +95,7 @@ def read_history(
         )
     unplaced = known["story_id"][(known["story"] == "") & (known["story_id"] != "")].unique()
     if len(unplaced):
-        warn(
-            f"{name_of(table)}: no story has the id of {count(len(unplaced), 'rated story', 'rated stories')}."
-        )
+        warn(f"{name_of(table)}: {count(len(unplaced), 'story id')} matched no story's text.")
     usable = usable_rows(table, values, (known["story"] != "").to_numpy())
     return known.assign(y=scale.to_unit(values))[usable]
 

@@ -17,7 +17,7 @@ def text_of(value: object) -> str:
     if isinstance(value, str):
         text = unicodedata.normalize("NFC", value).strip()
         return "" if text in WITHHELD else text
-    if pd.api.types.is_scalar(value) and pd.isna(value):  # type: ignore[call-overload]
+    if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))  # one missing cell turns a column of whole ids into floats

@@ -72,8 +72,10 @@ def _guess(data: bytes, name: str) -> tuple[str, str]:
     # Detectors are unsure about a few lone accents, which nearly always mean Windows-1252.
     runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", evidence)]
     lone = sum(runs) < 1.5 * len(runs)
+    # Polish and Czech letters, which Windows-1252 would show as signs in the middle of a word.
     central = re.search(rb"[a-z][\xb3\xb9\xbf\x9f][a-z]|[\x8d\x8f\x9d]", evidence)
-    for encoding in ["cp1252", *ranked] if lone and not central else [*ranked, "cp1252"]:
+    likely = [] if not lone else ["cp1250"] if central else ["cp1252"]
+    for encoding in (*likely, *ranked, "cp1252"):
         try:
             text = data.decode(encoding)
         except UnicodeError:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -41,7 +42,9 @@ def split_rows(text: str, name: str, separator: str | None = None) -> tuple[list
     return rows, SEPARATORS.get(separator, "none" if separator == _NO_SEPARATOR else separator)
 
 
-def _reader(text: str, separator: str, *, strict: bool = False, quoting: int = 0) -> "csv._reader":
+def _reader(
+    text: str, separator: str, *, strict: bool = False, quoting: int = 0
+) -> Iterator[list[str]]:
     spaced = separator != " " and f'{separator} "' in text[:100_000]
     return csv.reader(
         io.StringIO(text, newline=""),

@@ -78,9 +78,9 @@ def _check_widths(body: Sequence[Row], numbers: Sequence[int], width: int, name:
     for number, row in zip(numbers, body, strict=True):
         if len(row) > width and _extent(row) > width:
             raise InputError(
-                f"{name}, row {number}: there are {_extent(row)} cells, but the header has {width}. "
-                "A text or a decimal number probably holds the separator. Put that cell in "
-                "quotation marks, or pass --separator."
+                f"{name}, row {number}: there are {_extent(row)} cells, but the header has "
+                f"{width}. A text or a decimal number probably holds the separator. Put that cell "
+                "in quotation marks, or pass --separator."
             )
         if len(row) < width:
             short.append(number)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from empathic._errors import InputError
-from empathic._types import Floats
+from empathic._types import Floats, Ints
 from empathic.tables.cells import text_of
 from empathic.tables.origin import cell_name, quoted
 from empathic.tables.scale import Scale
@@ -26,10 +26,10 @@ _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 def read_numbers(
     table: pd.DataFrame, column: str, missing: Collection[str] = (), scale: Scale | None = None
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Ints]:
     """The values, NaN where missing or unreadable, and the positions of the unreadable cells."""
-    codes, cells = pd.factorize(np.array([text_of(v) for v in table[column].tolist()], object))
-    cells = [_tidy(cell) for cell in cells]
+    codes, distinct = pd.factorize(np.array([text_of(v) for v in table[column].tolist()], object))
+    cells = [_tidy(cell) for cell in distinct]
     skipped = {*_ALWAYS_MISSING, *(_tidy(str(code)) for code in missing)}
     digits = [None if cell in skipped else _digits(cell) for cell in cells]
     doubtful = _doubtful_comma([d or "" for d in digits], scale)

@@ -69,7 +69,8 @@ def usable_rows(table: pd.DataFrame, ratings: Floats, has_text: Bools) -> Bools:
         if len(left_out := np.flatnonzero(applies & usable)):
             first = row_name(table, left_out[0])
             warn(
-                f"{name_of(table)}: left out {count(len(left_out), 'row')} {reason} (first: {first})."
+                f"{name_of(table)}: left out {count(len(left_out), 'row')} {reason} (first: "
+                f"{first})."
             )
         usable &= ~applies
     if not usable.any():

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.extensions import ExtensionArray
 
 from empathic._errors import InputError, warn
 from empathic._types import Bools, Floats
@@ -27,6 +28,11 @@ def spread(values: Floats, present: Bools) -> Floats:
     full = np.full(len(present), np.nan)
     full[present] = values
     return full
+
+
+def whole_numbers(values: Floats) -> ExtensionArray:
+    """Counts or ranks that may be missing, and are still written without a decimal point."""
+    return pd.Series(values).astype("Int64").array
 
 
 def join_notes(*columns: Sequence[str]) -> list[str]:

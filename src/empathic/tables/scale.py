@@ -57,11 +57,9 @@ class Scale:
 
 
 _COMMON = (Scale(1, 5), Scale(1, 7), Scale(0, 10), Scale(0, 100))
-_KNOWN = sorted(
-    (*_COMMON, Scale(0, 1), Scale(1, 4), Scale(0, 4), Scale(0, 6), Scale(1, 9), Scale(1, 10))
-    + tuple(Scale(-end, end) for end in (1, 2, 3, 4, 5, 10, 50, 100)),
-    key=lambda scale: (scale.span, -scale.low),
-)
+_RARER = (Scale(0, 1), Scale(1, 4), Scale(0, 4), Scale(0, 6), Scale(1, 9), Scale(1, 10))
+_BIPOLAR = (Scale(-end, end) for end in (1, 2, 3, 4, 5, 10, 50, 100))
+_KNOWN = sorted((*_COMMON, *_RARER, *_BIPOLAR), key=lambda scale: (scale.span, -scale.low))
 
 
 def infer_scale(values: Floats) -> Scale:
@@ -85,15 +83,11 @@ def likely_codes(values: Floats) -> Bools:
     if len(levels) > 2:
         gap = int(np.argmax(np.diff(levels)))
         rest, beyond = levels[: gap + 1], levels[gap + 1 :]
-        far = beyond[0] - rest[-1] > 2 * max(np.ptp(rest), 1)
+        far = beyond[0] - rest[-1] > 2 * max(float(np.ptp(rest)), 3)
         if len(rest) > 1 and len(beyond) <= 4 and (far or (beyond[0] == 9 and rest[-1] <= 7)):
-            return values > rest[-1]
-    for scale in _COMMON:
+            return values > float(rest[-1])
+    for scale in _COMMON:  # a stray value or two beside ratings that reach a usual scale's top
         outside = scale.excludes(values)
-        if (
-            scale.high in levels
-            and 0 < outside.mean() <= 0.02
-            and infer_scale(values) not in _COMMON
-        ):
+        if scale.high in levels and 0 < outside.mean() <= 0.02:
             return outside
     return np.zeros(len(values), dtype=bool)

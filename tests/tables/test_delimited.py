@@ -1,0 +1,110 @@
+import pytest
+
+from empathic import EmpathicWarning, InputError, read_table
+
+CLEAN = (
+    'id,text,rating\n007,"I’m sad, café",5\n7,NA,2\n123456789012345678901234,"None\nof ""it""",7\n'
+)
+ROWS = [
+    ["007", "I’m sad, café", "5"],
+    ["7", "NA", "2"],
+    ["123456789012345678901234", 'None\nof "it"', "7"],
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, **options):
+        (tmp_path / "t.csv").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return read_table(tmp_path / "t.csv", **options)
+
+    return write_and_read
+
+
+def separated(separator):
+    return CLEAN.replace(", ", "\0").replace(",", separator).replace("\0", ", ")
+
+
+@pytest.mark.filterwarnings("ignore:.*read as cp1252")
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(
+            CLEAN.encode(e)
+            for e in ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+        ),
+        *map(separated, ";\t|"),
+        separated(", "),
+        "sep=;\n" + separated(";"),
+        "My study\n\n" + CLEAN,
+        "My study, wave 2\nExported,2026-01-01,\n,,\n" + CLEAN,
+        CLEAN.replace("\n7,", "\n\n,,\n  \n7,") + "\n\n",
+        CLEAN.replace("id,text,", " id , text ,"),
+        CLEAN.replace("rating\n", "rating,\n")
+        .replace("5\n", "5,\n")
+        .replace("2\n", "2,\n")
+        .replace("7\n", "7,\n"),
+    ],
+)
+def test_variants_read_as_the_clean_file(read, content):
+    table = read(content)
+    assert list(table.columns) == ["id", "text", "rating"]
+    assert table.to_numpy().tolist() == ROWS
+
+
+def test_the_index_is_the_row_number_that_a_spreadsheet_shows(read):
+    assert list(read("Title\n\n" + CLEAN.replace("\n7,", "\n\n7,")).index) == [4, 6, 7]
+
+
+def test_one_column_keeps_its_commas(read):
+    assert list(read("story\nSad, very\nFine, thanks\n")["story"]) == ["Sad, very", "Fine, thanks"]
+
+
+def test_decimal_commas_do_not_pass_for_separators(read):
+    assert read("a;b\n1,5;2,5\n3,5;4,5\n").to_numpy().tolist() == [["1,5", "2,5"], ["3,5", "4,5"]]
+
+
+def test_tsv_without_quoting_keeps_its_quotation_marks(read):
+    assert list(read('id\ttext\n1\t"No," she said\n2\tfine\n')["text"]) == [
+        '"No," she said',
+        "fine",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Мне было очень грустно читать эту историю о семье, которая потеряла дом."),
+        ("cp932", "この話を読んで、とても悲しい気持ちになりました。家族のことを考えています。"),
+        (
+            "cp1250",
+            "Było mi bardzo smutno, gdy czytałam tę historię o rodzinie, która straciła dom.",
+        ),
+        ("cp1252", "Größe, déjà vu, ¿qué pasó? Não sei."),
+    ],
+)
+def test_a_guessed_encoding_gets_a_warning(read, encoding, text):
+    with pytest.warns(EmpathicWarning, match=f"read as {encoding}.*--encoding"):
+        assert read(f'id,text\n1,"{text}"\n'.encode(encoding))["text"].item() == text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('a,b,c\n1,2,3\n1,"open,3\n4,5,6\n', "row 3: a quotation mark"),
+        ("a,b,c\n1,2,3\n1,sad, very,3\n4,5,6\n", "row 3: there are 4 cells"),
+        ("a,b\n1,é\n2,é\n".encode() + b"3,\xe9\n", "line 4.*mixes encodings"),
+        (b"a,b\n1,one\x00two and more\n", "line 2.*NUL"),
+        (" \n\n", "is empty"),
+    ],
+)
+def test_what_would_be_misread_is_refused(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_a_short_row_gets_a_warning(read):
+    with pytest.warns(EmpathicWarning, match="row 3"):
+        assert read("a,b,c\n1,2,3\n4,5\n6,7,8\n")["c"].tolist() == ["3", None, "8"]
