@@ -11,7 +11,8 @@ from empathic import StoryModel
 from empathic.encoders import encoder as encoder_module
 from empathic.encoders.checkpoint import locate
 from empathic.encoders.encoder import Encoder
-from empathic.stories.table import Layout, read_pairs
+from empathic.stories.table import ROLES, read_pairs
+from empathic.tables.layout import Layout
 
 ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base")
 
@@ -63,7 +64,9 @@ def fitting(table, texts):
 
 if __name__ == "__main__":
     train = efp("train")
-    pairs = read_pairs(train, Layout(None, ()))
+    pairs = read_pairs(train, Layout(ROLES))
     distinct = list(dict.fromkeys([*pairs["reader_story"], *pairs["story"]]))
-    embedding(distinct[::10])
+    # Whole batches of the sorted texts, so that the peer pads no more than for all of them.
+    by_length = sorted(distinct, key=len)
+    embedding([text for n, text in enumerate(by_length) if n // 32 % 8 == 3])
     fitting(train, distinct)

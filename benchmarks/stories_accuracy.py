@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from common import efp, show
+from common import cell, efp, show
 
 from empathic import StoryModel, evaluate_stories
 from empathic.reports.format import estimate_text, metric_title
 from empathic.stats.baselines import Ratings
-from empathic.stats.bootstrap import Estimate
 from empathic.stats.evaluation import NO_ROWS, cross_predict
 from empathic.stats.scoring import Scorer
 from empathic.stats.splits import Fold, make_folds
@@ -16,12 +15,6 @@ from empathic.stories.personal import personal_method
 from empathic.stories.table import read_training
 
 MODEL = StoryModel(scale="0-100")
-
-
-def cell(metrics, name, **options):
-    if name not in metrics:
-        return "n/a"
-    return estimate_text(name, Estimate(**metrics[name]), **options)
 
 
 def papers_split():

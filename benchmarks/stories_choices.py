@@ -9,7 +9,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_approximation import Nystroem
 
-from empathic.encoders.encoder import Encoder
+from empathic.encoders.encoder import DEFAULT_ENCODER, Encoder
 from empathic.reports.format import value_text
 from empathic.stats.baselines import Ratings
 from empathic.stats.evaluation import cross_predict
@@ -20,8 +20,8 @@ from empathic.stats.splits import make_folds, renumber
 from empathic.stats.variances import fit_rating_model
 from empathic.stories.features import PairFeatures
 from empathic.stories.fitted import training_pairs
-from empathic.stories.model import DEFAULT_ENCODER
-from empathic.stories.table import Layout, read_training
+from empathic.stories.table import ROLES, read_training
+from empathic.tables.layout import Layout
 from empathic.tables.scale import Scale
 
 REPEATS = 4
@@ -49,7 +49,7 @@ def rbf_kernel(texts, used):
 class Choice:
     encoder: str = DEFAULT_ENCODER
     precision: str = "int8"
-    depth: str = "shallow"
+    task: str = "stories"
     part: str = ""  # one of EFP's three answers, in place of the whole story
     without: tuple[str, ...] = ()  # blocks whose names contain one of these
     extra: object = None
@@ -65,7 +65,7 @@ CHOICES = {
     'Only the "why" part': Choice(part="why"),
     'Only the "modifications" part': Choice(part="story"),
     "In fp32": Choice(precision="fp32"),
-    "RoBERTa-base, layers 7 to 12": Choice(depth="deep"),
+    "RoBERTa-base, layers 7 to 12": Choice(task="general"),
     "all-MiniLM-L6-v2": Choice("sentence-transformers/all-MiniLM-L6-v2"),
     "e5-small-v2": Choice("intfloat/e5-small-v2"),
 }
@@ -92,9 +92,9 @@ def method_of(choice, pairs, y):
 
 def measure(choice, table):
     columns = {"reader_story": f"{choice.part}_A", "story": f"{choice.part}_B"}
-    whole, _ = read_training(table, Layout(None, ()), Scale(0, 100))
-    rated, _ = read_training(table, Layout(columns if choice.part else None, ()), Scale(0, 100))
-    encoder = Encoder.named(choice.encoder, choice.precision, depth=choice.depth)
+    whole, _ = read_training(table, Layout(ROLES), Scale(0, 100))
+    rated, _ = read_training(table, Layout(ROLES, columns if choice.part else None), Scale(0, 100))
+    encoder = Encoder.named(choice.encoder, choice.precision, task=choice.task)
     # Readers and stories are numbered by their whole texts, so every choice gets the same folds.
     pairs = replace(
         training_pairs(rated, encoder)[0],
@@ -105,7 +105,7 @@ def measure(choice, table):
     for held_out, names in COLUMNS.items():
         folds = make_folds(held_out, pairs.person, pairs.item, repeats=REPEATS)
         predicted = cross_predict(ratings, folds, method_of(choice, pairs, ratings.y)).model
-        for name, estimate in Scorer(predicted, resamples=0).metrics(predicted, names).items():
+        for name, estimate in Scorer(predicted).metrics(predicted, names).items():
             yield value_text(name, estimate.value)
 
 

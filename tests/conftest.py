@@ -6,9 +6,9 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from support import planted_ratings, write_tiny_encoder
+from support import planted_essays, planted_ratings, write_tiny_encoder
 
-from empathic import StoryModel
+from empathic import EssayModel, StoryModel
 from empathic.cli.main import main
 
 
@@ -58,6 +58,23 @@ def story_model(tiny_encoder, ratings):
 def story_model_folder(story_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved") / "model"
     story_model.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def essays():
+    return planted_essays()
+
+
+@pytest.fixture(scope="session")
+def essay_model(tiny_encoder, essays):
+    return EssayModel(encoder=tiny_encoder, scale="1-7").fit(essays)
+
+
+@pytest.fixture(scope="session")
+def essay_model_folder(essay_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "essay-model"
+    essay_model.save(folder)
     return folder
 
 

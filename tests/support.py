@@ -86,3 +86,30 @@ def planted_ratings(readers=120, stories=40, each=5, sadness=25.0, kinship=0.0, 
 
 def from_csv(text):
     return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
+
+
+def planted_essays(writers=100, each=4, seed=0):
+    """Empathy follows the sad words and the writer. Distress follows "alone", and age."""
+    random, rows = np.random.default_rng(seed), []
+    for writer in range(writers):
+        level, age, gender = random.normal(0, 0.8), int(random.integers(18, 70)), "fm"[writer % 2]
+        for _ in range(each):
+            sad, alone = random.integers(0, 4, 2)
+            marks = [["grief", "tears"][:sad], ["grief"] * (sad // 3), ["alone"] * alone]
+            text = " ".join(sentence(random, *m, filler=7 - len(m)).capitalize() for m in marks)
+            empathy = 2.8 + 0.8 * sad + level + random.normal(0, 0.5)
+            distress = 1 + 0.6 * alone + age / 25 + (gender == "f") + random.normal(0, 0.4)
+            ratings = np.clip([empathy, distress], 1, 7).round(2)
+            rows.append(
+                (
+                    f"writer-{seed}-{writer}",
+                    f"article-{random.integers(20)}",
+                    age,
+                    gender,
+                    text,
+                    *ratings,
+                )
+            )
+    return pd.DataFrame(
+        rows, columns=["person", "article", "age", "gender", "text", "empathy", "distress"]
+    )

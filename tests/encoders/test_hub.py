@@ -7,8 +7,8 @@ import sys
 from http.server import BaseHTTPRequestHandler
 
 from empathic.encoders.checkpoint import locate
+from empathic.encoders.encoder import DEFAULT_ENCODER
 from empathic.stories.demo import EXAMPLES
-from empathic.stories.model import DEFAULT_ENCODER
 
 RANK = [
     "stories",

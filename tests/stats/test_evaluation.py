@@ -78,7 +78,7 @@ def test_the_gain_is_over_the_best_baseline_and_positive_for_a_better_model():
         lambda train: lambda test, known: forecast_of(y[test]),
         baselines=["overall_mean", "person_mean", "item_mean"],
     )
-    scores = score(result)
+    scores = score(result, ["spearman", "mse"])
     assert scores.gain["mse"].over == scores.gain["spearman"].over == "item_mean"
     assert scores.gain["mse"].estimate.value == pytest.approx(
         scores.baselines["item_mean"]["mse"].value

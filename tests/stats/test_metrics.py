@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn import metrics as reference
 
 from empathic.stats.bootstrap import Estimate, PersonBootstrap
+from empathic.stats.classes import from_midpoint
 from empathic.stats.metrics import METRICS, Predicted
 
 
@@ -28,6 +29,9 @@ def value(name, rows, weights=None):
 REFERENCES = {
     "spearman": lambda t, p: stats.spearmanr(t, p).statistic,
     "pearson": lambda t, p: stats.pearsonr(t, p).statistic,
+    "mae": reference.mean_absolute_error,
+    "bias": lambda t, p: np.mean(p - t),
+    "auc": lambda t, p: reference.roc_auc_score(t > 0.5, p),
     "mse": reference.mean_squared_error,
     "accuracy": lambda t, p: reference.accuracy_score(t > 0.5, p > 0.5),
     "f1": lambda t, p: reference.f1_score(t > 0.5, p > 0.5),
@@ -81,3 +85,10 @@ def test_one_person_gives_a_value_but_no_interval():
     found = interval(sample(people=1, each=20))
     assert found.value > 0
     assert found.low is None
+
+
+def test_predictions_are_cut_halfway_across_the_step_below_the_midpoint():
+    ratings = (np.array([1, 3, 4, 7, np.nan]) - 1) / 6
+    truth_cut, mean_cut = from_midpoint(ratings)
+    assert list(ratings > truth_cut) == [False, False, True, True, False]
+    assert 1 + 6 * mean_cut == pytest.approx(3.5)

@@ -143,6 +143,14 @@ def test_a_term_fixed_at_zero_is_left_out():
     assert model.variances["noise"] > 0.05
 
 
+def test_blocks_fixed_at_zero_give_the_model_without_them():
+    rows, y = simulate(people=30)
+    without = fit_rating_model(Rows(rows.features[:, :1], rows.person, rows.item), y, ())
+    zeroed = fit_rating_model(rows, y, BLOCKS, {block.name: 0 for block in BLOCKS})
+    assert zeroed.variances["noise"] == pytest.approx(without.variances["noise"])
+    assert not zeroed.weights[1:].any()
+
+
 def test_memory_is_far_below_a_dense_system_over_items():
     rows, y = simulate(people=10_000, items=10_000, each=3)
     tracemalloc.start()

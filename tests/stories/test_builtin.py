@@ -3,14 +3,15 @@ import pytest
 
 from empathic import StoryModel, read_table
 from empathic.stories.demo import EXAMPLES
-from empathic.stories.table import Layout, read_training
+from empathic.stories.table import ROLES, read_training
+from empathic.tables.layout import Layout
 
 READER = read_table(EXAMPLES / "readers.csv")["reader_story"].iloc[0]
 
 
 def test_efp_loads_as_it_is(data):
     table = read_table(data("efp/anon_efp_train.csv"))
-    rated, scale = read_training(table, Layout(None, ()), None)
+    rated, scale = read_training(table, Layout(ROLES), None)
     assert (len(rated), scale.low, scale.high) == (2422, 0, 100)
     assert rated["story"][0] == " ".join(table.iloc[0][["place_B", "why_B", "story_B"]])
     assert rated["y"][0] == 0.17

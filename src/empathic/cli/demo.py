@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from empathic.cli.options import NoCache, check_report
+from empathic.cli.options import NoCache
+from empathic.cli.output import check_report
 from empathic.cli.printing import print_sections, say
 
 

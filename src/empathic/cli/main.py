@@ -10,7 +10,7 @@ import typer
 
 import empathic
 from empathic._errors import EmpathicError, EmpathicWarning, InputError, log
-from empathic.cli import demo, stories, upkeep
+from empathic.cli import demo, essays, stories, upkeep
 from empathic.cli.printing import say
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.add_typer(stories.app, name="stories")
+app.add_typer(essays.app, name="essays")
 app.add_typer(upkeep.data, name="data")
 app.add_typer(upkeep.cache, name="cache")
 

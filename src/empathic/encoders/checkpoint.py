@@ -20,7 +20,10 @@ from empathic.encoders.cache import remembered
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _NEEDS = "config.json, tokenizer.json and model.safetensors"
 # Those of the built-in models, so that one download serves those and the user's own fits.
-_PINNED = {"FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
+_PINNED = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+}
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from empathic.encoders.cache import VectorCache, remembered
 from empathic.encoders.checkpoint import Checkpoint, locate
 from empathic.encoders.graph import can_build
 from empathic.encoders.onnx_backend import OnnxBackend
-from empathic.encoders.recipe import Depth, Recipe, default_recipe
+from empathic.encoders.recipe import Recipe, Task, default_recipe
 from empathic.encoders.torch_backend import TorchBackend
 from empathic.encoders.windows import Windows
 
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
 PRECISIONS = ("auto", "int8", "fp32")
 _CHUNK = 256  # texts between writes to the cache: all that a killed run loses
 _LEAST_AGREEMENT = 0.97
@@ -47,7 +48,7 @@ class Encoder:
 
     @classmethod
     def named(
-        cls, name: str, precision: str = "auto", *, depth: Depth = "deep", cache: bool = True
+        cls, name: str, precision: str = "auto", *, task: Task = "general", cache: bool = True
     ) -> "Encoder":
         """The encoder of a hub name or a folder, with the settings that suit it."""
         require_choice("precision", precision, PRECISIONS)
@@ -56,7 +57,7 @@ class Encoder:
         if precision == "int8" and not tuned:
             raise InputError(f"int8 needs a BERT or RoBERTa encoder. For {name}, leave it out.")
         exact = precision == "fp32" or not tuned
-        recipe = default_recipe(name, checkpoint, "fp32" if exact else "int8", depth)
+        recipe = default_recipe(name, checkpoint, "fp32" if exact else "int8", task)
         if precision == "auto" and tuned and not _int8_holds(checkpoint, recipe):
             log.info(f"int8 changes the vectors of {name} too much, so it runs in fp32.")
             recipe = replace(recipe, precision="fp32")

@@ -1,12 +1,13 @@
 """What a model's training texts were like, so that a text unlike them gets a note."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from empathic._types import Arrays, Floats
+from empathic._types import Arrays
+from empathic.encoders.embedded import Embedded
 from empathic.encoders.language import foreign_language, language_name, languages_of
 from empathic.stats.novelty import Novelty
 
@@ -18,17 +19,21 @@ class TextProfile:
     novelty: Novelty | None
 
     @classmethod
-    def fit(cls, texts: Sequence[str], vectors: Floats) -> "TextProfile":
-        shortest = np.quantile([len(text) for text in texts], 0.05) / 2
-        return cls(languages_of(texts), float(shortest), Novelty.fit(vectors))
+    def fit(cls, column: Embedded) -> "TextProfile":
+        shortest = np.quantile([len(text) for text in column.texts], 0.05) / 2
+        return cls(languages_of(column.texts), float(shortest), Novelty.fit(column.vectors))
 
-    def doubts(self, texts: Sequence[str], vectors: Floats) -> list[str]:
-        """For each text, what completes "The text is ...", or "" where there is no doubt."""
-        far = self.novelty.each_is_far(vectors) if self.novelty else np.zeros(len(texts), bool)
-        return [self._doubt(text, is_far) for text, is_far in zip(texts, far, strict=True)]
+    def notes(self, what: str, column: Embedded) -> list[str]:
+        """For each row, why to doubt a score of its text, or ""."""
+        used = column.used()
+        far = (
+            self.novelty.each_is_far(column.vectors[used]) if self.novelty else [False] * len(used)
+        )
+        doubts = {n: self._doubt(column.texts[n], f) for n, f in zip(used, far, strict=True)}
+        return [doubts[number] and f"{what} is {doubts[number]}" for number in column.index]
 
-    def group_is_far(self, vectors: Floats) -> bool:
-        return self.novelty is not None and self.novelty.group_is_far(vectors)
+    def group_is_far(self, column: Embedded) -> bool:
+        return self.novelty is not None and self.novelty.group_is_far(column.vectors[column.used()])
 
     def _doubt(self, text: str, is_far: bool) -> str:
         if code := foreign_language(text, self.languages):

@@ -12,8 +12,7 @@ from empathic.encoders.checkpoint import Checkpoint
 RECIPE_VERSION = 1
 WINDOW_TOKENS = 256
 
-# How much of a masked language model a task needs. Its first third costs a third of the time.
-Depth = Literal["shallow", "deep"]
+Task = Literal["general", "stories", "essays"]
 
 
 @dataclass(frozen=True)
@@ -44,24 +43,32 @@ class Recipe:
         return replace(cls(**saved), layers=tuple(saved["layers"]))
 
 
-def default_recipe(name: str, checkpoint: Checkpoint, precision: str, depth: Depth) -> Recipe:
+def default_recipe(name: str, checkpoint: Checkpoint, precision: str, task: Task) -> Recipe:
     config = checkpoint.config
     depth_keys = ("num_hidden_layers", "n_layers", "num_layers")
     total = next((config[key] for key in depth_keys if key in config), None)
     if total is None:
         raise checkpoint.damaged("config.json")
-    first = last = total  # a sentence encoder or a fine-tuned model was trained for its last layer
-    if any("ForMaskedLM" in kind for kind in config.get("architectures") or []):
-        # Here the last layer serves word prediction, and earlier ones say more about a text.
-        third = max(1, total // 3)
-        first, last = (max(1, third - 1), third) if depth == "shallow" else (total // 2 + 1, total)
     return Recipe(
         name=name if checkpoint.revision else str(checkpoint.folder.resolve()),
         revision=checkpoint.revision,
         fingerprint=checkpoint.fingerprint(),
-        layers=tuple(range(first, last + 1)),
+        layers=tuple(_layers(" ".join(config.get("architectures") or []), total, task)),
         precision=precision,
         # RoBERTa reserves two positions.
         window=min(WINDOW_TOKENS, config.get("max_position_embeddings", 512) - 2),
         prefix="query: " if re.search(r"\be5-(small|base|large)", name) else "",
     )
+
+
+def _layers(architecture: str, total: int, task: Task) -> range:
+    """The layers that say most for a task, as compared in docs/results.md."""
+    third = max(1, total // 3)
+    if "ForMaskedLM" in architecture:  # its last layer serves word prediction
+        if task == "stories":
+            return range(max(1, third - 1), third + 1)
+        return range(total // 2 + 1, total + 1)
+    if task == "essays" and architecture.endswith("Model"):
+        # A sentence encoder's upper layers keep what a text is about, and drop how it feels.
+        return range(third, max(third, total // 2) + 1)
+    return range(total, total + 1)

@@ -1,7 +1,7 @@
 """The result of an evaluation, as data, as tables and as a report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,33 +9,30 @@ import pandas as pd
 
 from empathic._types import FilePath
 from empathic.reports.format import estimate_text, metric_title
-from empathic.reports.page import Plot, Section, write_page
-from empathic.reports.score_sections import Wording, score_sections
+from empathic.reports.page import Content, Section, write_page
+from empathic.reports.score_sections import Wording, fairness_section, score_sections
 from empathic.stats.scoring import Group, Metrics, Scores
 from empathic.tables.scale import Scale
 
 
-class Evaluation:
-    """Held-out figures. Its public methods are `to_dict`, `to_frame` and `write_report`."""
+@dataclass(frozen=True)
+class Outcome:
+    """The evaluation of one target."""
 
-    def __init__(
-        self,
-        scores: Scores,
-        predictions: pd.DataFrame,
-        scale: Scale,
-        wording: Wording,
-        setup: Mapping[str, Any],
-    ) -> None:
-        self._scores, self._predictions, self._scale = scores, predictions, scale
-        self._wording, self._setup = wording, setup
+    scores: Scores
+    predictions: pd.DataFrame
+    scale: Scale
+    by_column: Mapping[str, Sequence[Group]] = field(default_factory=dict)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Every figure, as `evaluate --json` prints it. An undefined value is None."""
-        scores, words = self._scores, self._wording
+    @property
+    def seen_share(self) -> float:
+        return float((self.predictions["person_ratings"] > 0).mean())
+
+    def to_dict(self, words: Wording) -> dict[str, Any]:
+        scores = self.scores
         return {
-            **self._setup,
-            "scale": asdict(self._scale),
-            f"seen_{words.person}_share": self._seen_share(),
+            "scale": asdict(self.scale),
+            f"seen_{words.person}_share": self.seen_share,
             "metrics": _plain(scores.metrics),
             "baselines": {words.baseline_key(k): _plain(v) for k, v in scores.baselines.items()},
             "gain": {
@@ -46,15 +43,71 @@ class Evaluation:
             f"by_{words.person}": _plain_groups(scores.by_person),
             f"by_{words.person}_ratings": _plain_groups(scores.by_person_ratings),
             f"by_{words.item}_ratings": _plain_groups(scores.by_item_ratings),
-            "methods": words.methods,
+            "by": {column: _plain_groups(groups) for column, groups in self.by_column.items()},
         }
 
+    def summary(self, words: Wording) -> str:
+        first, gain = next(iter(self.scores.metrics)), self.scores.gain["mse"]
+        low, high = gain.estimate.low or 0, gain.estimate.high or 0
+        verdict = (
+            "clearly smaller than"
+            if low > 0
+            else "clearly larger than"
+            if high < 0
+            else "not clearly different from"
+        )
+        return (
+            f"{metric_title(first)} {estimate_text(first, self.scores.metrics[first])}, with an "
+            f"error {verdict} the best baseline's ({words.baseline_title(gain.over).lower()})."
+        )
+
+    def sections(self, words: Wording, *, plots: bool) -> list[Section]:
+        sections = score_sections(self.scores, words, plots=plots)
+        sections += [fairness_section(column, groups) for column, groups in self.by_column.items()]
+        if plots:
+            from empathic.reports.plots import calibration_plot
+
+            once = self.predictions[self.predictions["repeat"] == 0]
+            predicted, actual = (
+                self.scale.from_unit(once[c].to_numpy()) for c in ("mean", "truth")
+            )
+            calibration: list[Content] = [
+                "Where the line follows the diagonal, a prediction is the average of what people "
+                "really gave. The dots show how far single ratings scatter around it.",
+                calibration_plot(predicted, actual, self.scale),
+            ]
+            sections.append(Section("Calibration", calibration))
+        return sections
+
+
+class Evaluation:
+    """Held-out figures. Its public methods are `to_dict`, `to_frame` and `write_report`."""
+
+    def __init__(
+        self, outcomes: Mapping[str, Outcome], wording: Wording, setup: Mapping[str, Any]
+    ) -> None:
+        """`outcomes` is by target. A task with one fixed target names it ""."""
+        self._outcomes, self._wording, self._setup = outcomes, wording, setup
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, as `evaluate --json` prints it. An undefined value is None.
+
+        Where targets have names, each is under "targets", and the first is at the top too.
+        """
+        targets = {name: outcome.to_dict(self._wording) for name, outcome in self._outcomes.items()}
+        first = next(iter(targets))
+        named = {"target": first, "targets": targets} if first else {}
+        return {**self._setup, **targets[first], **named, "methods": self._wording.methods}
+
     def to_frame(self) -> pd.DataFrame:
-        """The model's and the baselines' metrics, indexed by method and metric."""
-        summary = self.to_dict()
-        methods = {"model": summary["metrics"], **summary["baselines"]}
-        frames = {name: pd.DataFrame(metrics, dtype=float).T for name, metrics in methods.items()}
-        return pd.DataFrame(pd.concat(frames, names=["method", "metric"]))
+        """The model's and the baselines' metrics, indexed by any target, method and metric."""
+        frames = {}
+        for target, outcome in self._outcomes.items():
+            figures = outcome.to_dict(self._wording)
+            for method, metrics in {"model": figures["metrics"], **figures["baselines"]}.items():
+                frames[target, method] = pd.DataFrame(metrics, dtype=float).T
+        table = pd.DataFrame(pd.concat(frames, names=["target", "method", "metric"]))
+        return table.droplevel("target") if "" in self._outcomes else table
 
     def write_report(self, path: FilePath) -> None:
         """One self-contained HTML page, with plots and a methods paragraph. It holds no texts."""
@@ -63,42 +116,27 @@ class Evaluation:
     def __repr__(self) -> str:
         return f"<Evaluation: {self._lead()}>"
 
-    def _seen_share(self) -> float:
-        return float((self._predictions["person_ratings"] > 0).mean())
-
     def _lead(self) -> str:
-        words, scores = self._wording, self._scores
-        first, gain = next(iter(scores.metrics)), scores.gain["mse"]
-        verdict = "is not clearly different from"
-        if gain.estimate.low is not None and gain.estimate.high is not None:
-            if gain.estimate.low > 0:
-                verdict = "is clearly smaller than"
-            elif gain.estimate.high < 0:
-                verdict = "is clearly larger than"
+        words, outcomes = self._wording, self._outcomes
+        results = " ".join(_about(name, o.summary(words)) for name, o in outcomes.items())
         return (
-            f"Tested {words.protocol}: {metric_title(first)} "
-            f"{estimate_text(first, scores.metrics[first])}. The model's error {verdict} that of "
-            f"the best baseline ({words.baseline_title(gain.over).lower()}). For "
-            f"{self._seen_share():.0%} of the tested ratings, the {words.person} was seen in "
-            "training."
+            f"Tested {words.protocol}. {results} For "
+            f"{next(iter(outcomes.values())).seen_share:.0%} of the tested ratings, the "
+            f"{words.person} was seen in training."
         )
 
     def _sections(self, *, full: bool) -> list[Section]:
         """The tables, and with `full` the plots and the methods paragraph."""
-        sections = score_sections(self._scores, self._wording, plots=full)
-        if not full:
-            return sections
-        from empathic.reports.plots import calibration_plot
-
-        once = self._predictions[self._predictions["repeat"] == 0]
-        predicted, actual = (self._scale.from_unit(once[c].to_numpy()) for c in ("mean", "truth"))
-        calibration: list[str | Plot] = [
-            "Where the line follows the diagonal, a prediction is the average of what people "
-            "really gave. The dots show how far single ratings scatter around it.",
-            calibration_plot(predicted, actual, self._scale),
+        sections = [
+            replace(section, heading=_about(name, section.heading))
+            for name, outcome in self._outcomes.items()
+            for section in outcome.sections(self._wording, plots=full)
         ]
-        methods = Section("Methods", [self._wording.methods])
-        return [*sections, Section("Calibration", calibration), methods]
+        return [*sections, Section("Methods", [self._wording.methods])] if full else sections
+
+
+def _about(target: str, text: str) -> str:
+    return f"{target[0].upper()}{target[1:]}: {text}" if target else text
 
 
 def _plain(metrics: Metrics) -> dict[str, Any]:

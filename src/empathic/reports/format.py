@@ -10,6 +10,9 @@ _TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "mse": "MSE",
+    "mae": "Mean absolute error",
+    "bias": "Bias",
+    "auc": "AUC",
     "pair_accuracy": "Pairs in order",
     "coverage": "90% interval coverage",
 }

@@ -24,9 +24,19 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Highlighted:
+    title: str
+    parts: Sequence[tuple[str, float]]  # pieces of a text, each with its effect
+    strongest: float  # the effect that gets the full colour
+
+
+Content = str | Table | Plot | Highlighted  # a string is a paragraph
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
-    content: Sequence[str | Table | Plot]  # a string is a paragraph
+    content: Sequence[Content]
 
 
 def write_page(path: Path, title: str, lead: str, sections: Sequence[Section]) -> None:

@@ -109,13 +109,18 @@ def calibration_plot(predicted: Floats, actual: Floats, scale: Scale) -> Plot:
 
 
 def intervals_plot(
-    panels: Mapping[str, Mapping[str, Estimate]], label: str, description: str
+    panels: Mapping[str, Mapping[str, Estimate]],
+    label: str,
+    description: str,
+    mark: float | None = None,
 ) -> Plot:
     """Labelled values with their intervals, in panels that share an axis."""
     rows = max(map(len, panels.values()))
-    with _figure(len(panels), 1.1 + 0.3 * rows) as (figure, all_axes):
+    with _figure(len(panels), 1.3 + 0.3 * rows) as (figure, all_axes):
         for axes, (title, estimates) in zip(all_axes, panels.items(), strict=True):
             axes.sharex(all_axes[0])
             _draw_rows(axes, estimates, [ACCENT] * len(estimates))
             axes.set(title=title, xlabel=label)
+            if mark is not None:
+                axes.axvline(mark, color=MUTED, linestyle=":")
         return _finished(figure, description)

@@ -44,12 +44,12 @@ def score_sections(scores: Scores, words: Wording, *, plots: bool) -> list[Secti
         overview = [methods_plot({"Model": scores.metrics} | methods, (first, "mse", order))]
         panels = [
             (by_person, first, scores.by_person_ratings),
-            (by_item, order, scores.by_item_ratings),
+            (by_item, order if order == "pair_accuracy" else first, scores.by_item_ratings),
         ]
         panels = [panel for panel in panels if len(panel[2]) > 1]
         curves = [curves_plot(panels)] if panels else []
     known = {by_person: scores.by_person_ratings, by_item: scores.by_item_ratings}
-    return [
+    sections = [
         Section(
             "The model beside the baselines",
             [
@@ -66,12 +66,24 @@ def score_sections(scores: Scores, words: Wording, *, plots: bool) -> list[Secti
                 _gain_table(scores, words),
             ],
         ),
-        Section(f"Seen and new {words.person}s", [_seen_table(scores.by_person, words)]),
-        Section(
-            "Accuracy against the number of known ratings",
-            [*curves, *(groups_table(label, groups) for label, groups in known.items() if groups)],
-        ),
     ]
+    if len(scores.by_person) > 1:
+        sections.append(
+            Section(f"Seen and new {words.person}s", [_seen_table(scores.by_person, words)])
+        )
+    if tables := [
+        groups_table(label, groups) for label, groups in known.items() if len(groups) > 1
+    ]:
+        sections.append(Section("Accuracy against the number of known ratings", [*curves, *tables]))
+    return sections
+
+
+def fairness_section(column: str, groups: Sequence[Group]) -> Section:
+    explanation = (
+        "In points of the scale. Bias is the prediction minus the rating, so a positive one means "
+        "that the group is scored too high. Small groups have wide and less reliable intervals."
+    )
+    return Section(f"Error and bias by {column}", [explanation, groups_table(column, groups)])
 
 
 def groups_table(label: str, groups: Sequence[Group]) -> Table:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from empathic._types import Floats, Ints
+from empathic.stats.classes import Cuts, above_midpoint
 from empathic.stats.rating_model import Rows
 from empathic.stats.splits import renumber
 from empathic.stats.variances import fit_rating_model
@@ -17,6 +18,7 @@ class Ratings:
     y: Floats  # between 0 and 1
     person: Ints
     item: Ints
+    cuts: Cuts = above_midpoint
 
 
 def overall_mean(ratings: Ratings, train: Ints, test: Ints) -> Floats:

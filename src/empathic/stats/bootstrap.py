@@ -9,6 +9,11 @@ from empathic._types import Floats, Ints
 from empathic.stats.metrics import Metric, Predicted
 
 RESAMPLES = 1000
+INTERVAL_METHOD = (
+    f"Confidence intervals (95%) are percentiles of {RESAMPLES:,} bootstrap resamples of "
+    f"{{people}}, and do not include the variation from refitting, or from sampling other "
+    "material to rate."
+)
 _CELLS_AT_ONCE = 300_000  # small enough for the processor's cache
 
 

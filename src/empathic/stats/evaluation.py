@@ -26,8 +26,8 @@ _MOST_TURNS = 5
 
 @dataclass(frozen=True)
 class HeldOutPredictions:
-    """Tables with a row for each prediction, and the columns `row`, `repeat`, `fold`, `person`,
-    `truth`, `mean`, `low`, `high`, `person_ratings` and `item_ratings`."""
+    """Tables with a row for each prediction: the fields of `Predicted`, its `row` and `repeat`,
+    and the known `person_ratings` and `item_ratings`."""
 
     model: pd.DataFrame
     baselines: Mapping[str, Floats]  # predictions for the rows of `model`
@@ -65,6 +65,7 @@ def _table(
 ) -> pd.DataFrame:
     forecast = predict(targets, revealed)
     mean, low, high = np.clip([forecast.mean, *forecast.interval()], 0, 1)
+    truth_cut, mean_cut = ratings.cuts(ratings.y[fold.train])
     known = np.concatenate([fold.train, revealed])
 
     def known_ratings(groups: Ints) -> Ints:
@@ -80,6 +81,8 @@ def _table(
             "mean": mean,
             "low": low,
             "high": high,
+            "truth_cut": truth_cut,
+            "mean_cut": mean_cut,
             "person_ratings": known_ratings(ratings.person),
             "item_ratings": known_ratings(ratings.item),
         }

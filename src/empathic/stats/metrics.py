@@ -12,9 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from empathic._types import Bools, Floats, Ints
-
-HIGH_ABOVE = 0.5  # the midpoint itself is low, as in Chen et al. (2025)
+from empathic._types import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -25,10 +23,8 @@ class Predicted:
     fold: Ints
     low: Floats | None = None
     high: Floats | None = None
-
-    def where(self, keep: Bools) -> "Predicted":
-        columns = (self.truth, self.mean, self.person, self.fold, self.low, self.high)
-        return Predicted(*(None if c is None else c[keep] for c in columns))  # type: ignore[arg-type]
+    truth_cut: Floats | float = 0.5  # above these, a rating and a prediction count as high
+    mean_cut: Floats | float = 0.5
 
     @cached_property
     def varies(self) -> bool:
@@ -85,6 +81,22 @@ def mse(rows: Predicted, weights: Floats) -> Floats:
     return _average((rows.truth - rows.mean) ** 2, weights)
 
 
+def mae(rows: Predicted, weights: Floats) -> Floats:
+    return _average(np.abs(rows.mean - rows.truth), weights)
+
+
+def bias(rows: Predicted, weights: Floats) -> Floats:
+    return _average(rows.mean - rows.truth, weights)
+
+
+def auc(rows: Predicted, weights: Floats) -> Floats:
+    if not rows.varies:
+        return np.full(len(weights), np.nan)
+    actual, _ = _classes(rows)
+    rank_sum = (weights * _centred_ranks(rows.mean, weights)) @ actual
+    return 0.5 + _ratio(rank_sum, (weights @ actual) * (weights @ (1 - actual)))
+
+
 def accuracy(rows: Predicted, weights: Floats) -> Floats:
     actual, predicted = _classes(rows)
     return _average(actual * predicted + (1 - actual) * (1 - predicted), weights)
@@ -118,13 +130,16 @@ def coverage(rows: Predicted, weights: Floats) -> Floats:
 
 METRICS: dict[str, Metric] = {
     metric.__name__: metric
-    for metric in (spearman, pearson, accuracy, f1, precision, recall, mse, pair_accuracy, coverage)
+    for metric in (
+        *(spearman, pearson, mse, mae, bias, coverage),
+        *(accuracy, f1, precision, recall, auc, pair_accuracy),
+    )
 }
 LOWER_IS_BETTER = {"mse"}
 
 
 def _classes(rows: Predicted) -> tuple[Floats, Floats]:
-    return (rows.truth > HIGH_ABOVE).astype(float), (rows.mean > HIGH_ABOVE).astype(float)
+    return (rows.truth > rows.truth_cut).astype(float), (rows.mean > rows.mean_cut).astype(float)
 
 
 def _average(values: Floats, weights: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empathic._types import Arrays, Floats
+from empathic._types import Arrays, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -62,3 +62,10 @@ def unit_length(x: Floats) -> Floats:
 def _stored(centre: Floats, matrix: Floats) -> Projection:
     # Rounded as a saved model holds them, so that saving changes no prediction.
     return Projection(centre.astype(np.float32), matrix.astype(np.float32))
+
+
+def sample(numbers: Ints, most: int = 10_000) -> Ints:
+    """Enough rows to find the components."""
+    if len(numbers) <= most:
+        return numbers
+    return np.random.default_rng(0).choice(numbers, most, replace=False)

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 from empathic._types import Arrays, Floats, Ints
@@ -48,10 +49,34 @@ class Forecast:
     person_variance: Floats
     own_variance: Floats  # the item's effect and the noise
 
-    def interval(self) -> tuple[Floats, Floats]:
+    @property
+    def spread(self) -> Floats:
         variance = np.sum(self.from_weights**2, axis=1) + self.person_variance + self.own_variance
-        half = ndtri(0.5 + INTERVAL_LEVEL / 2) * np.sqrt(variance)
+        return np.asarray(np.sqrt(variance))
+
+    def interval(self) -> tuple[Floats, Floats]:
+        half = ndtri(0.5 + INTERVAL_LEVEL / 2) * self.spread
         return self.mean - half, self.mean + half
+
+    def chance_above(self, level: float) -> Floats:
+        return np.asarray(ndtr((self.mean - level) / self.spread))
+
+    def without_noise(self) -> "Forecast":
+        """The forecast of what the rating would be on average, not of one rating."""
+        return replace(self, own_variance=np.zeros_like(self.own_variance))
+
+    def averaged(self, person: Ints) -> "Forecast":
+        """The forecast of each person's mean rating. Only the rows' own errors average out."""
+        sizes = np.bincount(person)
+        weights = sparse.csr_array(
+            (1 / sizes[person], (person, np.arange(len(person)))), (len(sizes), len(person))
+        )
+        return Forecast(
+            weights @ self.mean,
+            weights @ self.from_weights,
+            weights @ self.person_variance,
+            weights @ self.own_variance / sizes,
+        )
 
     def chance_in_order(self, first: Ints, second: Ints) -> Floats:
         """For pairs of one person's ratings, the chance that the means put them in order."""

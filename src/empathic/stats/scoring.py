@@ -1,19 +1,24 @@
 """Score held-out predictions: metrics with intervals, baselines, gains and subgroups."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from empathic._types import Floats
-from empathic.stats.bootstrap import RESAMPLES, Estimate, PersonBootstrap
-from empathic.stats.evaluation import HeldOutPredictions
+from empathic.stats.baselines import Ratings
+from empathic.stats.bootstrap import Estimate, PersonBootstrap
+from empathic.stats.evaluation import HeldOutPredictions, Method, cross_predict
 from empathic.stats.metrics import LOWER_IS_BETTER, METRICS, Predicted
+from empathic.stats.splits import HeldOut, make_folds
 
 Metrics = dict[str, Estimate]
 _BANDS = ((0, 0), (1, 1), (2, 4), (5, 19), (20, None))
-_CURVE_METRICS = ("spearman", "pearson", "mse", "pair_accuracy", "coverage")
+_CURVE_METRICS = ("mse", "pair_accuracy", "coverage")
+_ENOUGH_TEST_RATINGS = 5000
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,11 @@ class Scores:
 
 
 class Scorer:
-    def __init__(self, table: pd.DataFrame, seed: int = 0, resamples: int = RESAMPLES) -> None:
-        self._bootstrap = PersonBootstrap(table["person"].to_numpy(), seed, resamples)
+    def __init__(self, table: pd.DataFrame, seed: int = 0) -> None:
+        self._bootstrap = PersonBootstrap(table["person"].to_numpy(), seed)
 
     def draws(self, table: pd.DataFrame, names: Sequence[str]) -> dict[str, Floats]:
-        columns = [c for c in ("truth", "mean", "person", "fold", "low", "high") if c in table]
+        columns = [c for c in (field.name for field in fields(Predicted)) if c in table]
         repeats = [
             Predicted(**{column: rows[column].to_numpy() for column in columns})
             for _, rows in table.groupby("repeat")
@@ -66,9 +71,7 @@ class Scorer:
         ]
 
 
-def score(
-    held_out: HeldOutPredictions, names: Sequence[str] = tuple(METRICS), seed: int = 0
-) -> Scores:
+def score(held_out: HeldOutPredictions, names: Sequence[str], seed: int = 0) -> Scores:
     table = held_out.model
     scorer = Scorer(table, seed)
     model = scorer.draws(table, names)
@@ -86,11 +89,12 @@ def score(
         best = min(baselines, key=lambda b: np.nan_to_num(gain(name, b)[0], nan=np.inf))
         return Gain(best, Estimate.from_draws(gain(name, best)))
 
-    curve = [name for name in _CURVE_METRICS if name in names]
+    curve = [names[0], *(name for name in _CURVE_METRICS if name in names)]
     seen = table["person_ratings"] > 0
     by_person_ratings = _bands(table, "person_ratings")
     if (revealed := held_out.with_history) is not None:
         by_person_ratings = {str(n): rows for n, rows in revealed.groupby("person_ratings")}
+    by_item_ratings = _bands(table, "item_ratings") if "item_mean" in baselines else {}
     return Scores(
         metrics=_estimates(model),
         baselines={baseline: _estimates(draws) for baseline, draws in baselines.items()},
@@ -101,8 +105,29 @@ def score(
         by_person_ratings=scorer.groups(
             by_person_ratings, [n for n in curve if n != "pair_accuracy"]
         ),
-        by_item_ratings=scorer.groups(_bands(table, "item_ratings"), curve),
+        by_item_ratings=scorer.groups(by_item_ratings, curve),
     )
+
+
+def errors_by_group(
+    table: pd.DataFrame, labels: NDArray[np.str_], span: float, seed: int
+) -> list[Group]:
+    """The mean absolute error and the bias for each label, in points of the scale."""
+    points = table.assign(truth=table["truth"] * span, mean=table["mean"] * span)
+    parts = {str(label): rows for label, rows in points.groupby(labels[table["row"]])}
+    return Scorer(table, seed).groups(parts, ("mae", "bias"))
+
+
+def quick_check(
+    ratings: Ratings, held_out: HeldOut, method: Method, names: Sequence[str], size: tuple[int, int]
+) -> dict[str, Any]:
+    """Figures for a model's card, from `size` = (folds, repeats). Large data needs one fold."""
+    groups = len(np.unique(ratings.person if held_out == "person" else ratings.item))
+    folds = make_folds(held_out, ratings.person, ratings.item, min(size[0], groups), size[1])
+    folds = folds[:1] if len(folds[0].test) >= _ENOUGH_TEST_RATINGS else folds
+    table = cross_predict(ratings, folds, method).model
+    metrics = Scorer(table).metrics(table, names)
+    return {name: asdict(estimate) for name, estimate in metrics.items()}
 
 
 def _estimates(draws: Mapping[str, Floats]) -> Metrics:

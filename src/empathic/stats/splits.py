@@ -1,6 +1,6 @@
 """Divide ratings into training and test rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from empathic._errors import InputError, warn
+from empathic._errors import InputError, require_choice, warn
 from empathic._types import Ints
 
 HeldOut = Literal["person", "item", "both", "random"]
@@ -85,3 +85,12 @@ def renumber(groups: Ints, train: Ints) -> Ints:
 def describe_folds(folds: Sequence[Fold]) -> str:
     repeats = folds[-1].repeat + 1
     return f"{len(folds) // repeats} folds" + (f", drawn {repeats} times" if repeats > 1 else "")
+
+
+def choose_split(
+    split: str | None, allowed: Collection[str], *, has_test: bool, repeats: int
+) -> str:
+    if has_test and (split is not None or repeats != 1):
+        raise InputError("A test table is the split. Leave out --split and --repeats, or --test.")
+    require_choice("split", split or "person", allowed)
+    return "test" if has_test else split or "person"

@@ -80,6 +80,7 @@ def _evidence(
     evidence = {
         name: (float(values @ values), max(len(values) - uncertainty / variances[name], 0.0))
         for name, (values, uncertainty) in terms.items()
+        if variances[name] > _NOTHING
     }
     fitted = rows.features @ posterior.weights
     fitted += posterior.persons.mean[rows.person] + posterior.items.mean[rows.item]

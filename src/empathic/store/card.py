@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from typing import Any
 
+from empathic._errors import count
 from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
+from empathic.reports.format import UNDEFINED, estimate_text, metric_title
+from empathic.reports.page import Table
+from empathic.stats.bootstrap import Estimate
 
 NOT_FOR = "It is not for diagnosis, or for decisions about a person."
 OWN_DATA = {
@@ -16,9 +21,9 @@ OWN_DATA = {
 def render_card(
     title: str,
     purpose: str,
-    data: Sequence[str],
-    provenance: Mapping[str, str],
-    figures: str,
+    data: str,
+    facts: Mapping[str, Any],
+    protocol: str,
     limits: Sequence[str],
     recipe: Recipe,
 ) -> str:
@@ -26,9 +31,12 @@ def render_card(
         f"{name} {version(name)}" for name in ("numpy", "onnxruntime", "tokenizers")
     )
     revision = f", revision `{recipe.revision}`" if recipe.revision else ""
+    provenance = facts["provenance"]
     sections = {
-        "Data": _list([*data, f"Source: {provenance['source']}", f"Terms: {provenance['terms']}"]),
-        "Held-out figures": figures,
+        "Data": _list(
+            [f"{data}.", f"Source: {provenance['source']}", f"Terms: {provenance['terms']}"]
+        ),
+        "Held-out figures": _figures(facts["held_out"], protocol),
         "Limits": _list(limits),
         "Privacy": (
             "The folder holds no text and no ids. Anyone that the model can recognise appears as a "
@@ -46,6 +54,34 @@ def render_card(
     }
     body = "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
     return f"# {title}\n\n{purpose} {NOT_FOR}\n{body}"
+
+
+def figures_table(held_out: Mapping[str, Any]) -> Table:
+    results = held_out["results"]
+    names = list(dict.fromkeys(name for metrics in results.values() for name in metrics))
+    rows = [
+        [
+            label,
+            *(
+                estimate_text(n, Estimate(**metrics[n])) if n in metrics else UNDEFINED
+                for n in names
+            ),
+        ]
+        for label, metrics in results.items()
+    ]
+    return Table(["Tested on", *map(metric_title, names)], rows)
+
+
+def _figures(held_out: Mapping[str, Any] | None, protocol: str) -> str:
+    if not held_out:
+        return "None were measured. Run `evaluate` on the training data."
+    table = figures_table(held_out)
+    return (
+        f"{markdown_table(table.header, table.rows)}\n\n"
+        f"From {held_out['folds']}-fold cross-validation on the training data "
+        f"({count(held_out['repeats'], 'repeat')}), with 95% intervals that resample people. "
+        f"MSE is on a scale from 0 to 1. {protocol}"
+    )
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -16,6 +16,16 @@ _SHARED = -1  # a text that several ids wrote identifies nobody
 _HASH_BYTES = 16
 
 
+def new_salt() -> bytes:
+    return secrets.token_bytes(16)
+
+
+def salted_hash(text: str, salt: bytes) -> bytes:
+    return hashlib.blake2b(
+        text.encode(errors="replace"), key=salt, digest_size=_HASH_BYTES
+    ).digest()
+
+
 @dataclass(frozen=True)
 class Directory:
     """Numbers those in the training data, and counts their ratings.
@@ -23,7 +33,7 @@ class Directory:
     An id decides where both sides have one. Otherwise the text does.
     """
 
-    salt: bytes = field(default_factory=lambda: secrets.token_bytes(16))
+    salt: bytes = field(default_factory=new_salt)
     numbers: Mapping[bytes, int] = field(default_factory=dict)
     ratings: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
 
@@ -65,10 +75,7 @@ class Directory:
         return np.array(rows, dtype=np.int64)
 
     def _hash(self, kind: str, value: str) -> bytes:
-        if not value:
-            return b""
-        data = f"{kind} {value}".encode(errors="replace")
-        return hashlib.blake2b(data, key=self.salt, digest_size=_HASH_BYTES).digest()
+        return salted_hash(f"{kind} {value}", self.salt) if value else b""
 
     def to_saved(self) -> tuple[dict[str, Any], Arrays]:
         return {"salt": self.salt.hex()}, {

@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from empathic._errors import InputError, count, require_choice, warn
+from empathic._errors import count, warn
 from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
-from empathic.reports.evaluation import Evaluation
+from empathic.reports.evaluation import Evaluation, Outcome
 from empathic.reports.score_sections import Wording
 from empathic.stats.baselines import BASELINES, Ratings
-from empathic.stats.bootstrap import RESAMPLES
+from empathic.stats.bootstrap import INTERVAL_METHOD
 from empathic.stats.evaluation import cross_predict
 from empathic.stats.scoring import score
-from empathic.stats.splits import Fold, HeldOut, describe_folds, make_folds
+from empathic.stats.splits import Fold, HeldOut, choose_split, describe_folds, make_folds
 from empathic.stories.fitted import training_pairs
 from empathic.stories.model import StoryModel
 from empathic.stories.personal import Pairs, personal_method
@@ -20,6 +20,8 @@ from empathic.stories.table import read_rated, read_training
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.scale import Scale
 
+_PAPERS_METRICS = ("spearman", "pearson", "accuracy", "f1", "precision", "recall", "mse")
+_METRICS = (*_PAPERS_METRICS, "pair_accuracy", "coverage")
 _SPLITS: dict[str, tuple[HeldOut, str]] = {
     "person": ("person", "with readers held out"),
     "story": ("item", "with stories held out"),
@@ -47,10 +49,7 @@ def evaluate_stories(
         repeats: How often the folds are drawn. The metrics are averaged over the draws.
     """
     model = StoryModel() if model is None else model
-    if test is not None and (split is not None or repeats != 1):
-        raise InputError("A test table is the split. Leave out --split and --repeats, or --test.")
-    split = split or "person"
-    require_choice("split", split, _SPLITS)
+    split = choose_split(split, _SPLITS, has_test=test is not None, repeats=repeats)
     rated, scale = read_training(
         as_table(table), model._layout(), Scale.parse_optional(model.scale)
     )
@@ -67,7 +66,7 @@ def evaluate_stories(
         chosen = make_folds(held_out, pairs.person, pairs.item, folds, repeats, seed)
         protocol += f" ({describe_folds(chosen)})"
     else:
-        split, protocol = "test", f"on a separate table of {count(len(rated) - trained, 'rating')}"
+        protocol = f"on a separate table of {count(len(rated) - trained, 'rating')}"
         chosen = [Fold(np.arange(trained), np.arange(trained, len(rated)))]
         _warn_of_shared_rows(pairs, chosen[0])
     predictions = cross_predict(
@@ -87,9 +86,7 @@ def evaluate_stories(
         counts, scale, protocol, encoder.recipe, predictions.with_history is not None
     )
     return Evaluation(
-        score(predictions, seed=seed),
-        predictions.model,
-        scale,
+        {"": Outcome(score(predictions, _METRICS, seed), predictions.model, scale)},
         Wording("Evaluation of the story model", "reader", "story", protocol, methods),
         {
             "split": split,
@@ -128,8 +125,6 @@ def _methods(
         f"likelihood. The model was tested {protocol}, with the components, variances and weights "
         "all learned from the training rows. Accuracy, F1, precision and recall count a rating "
         "above the scale's midpoint as high. Pairs in order is the share of a reader's unequal "
-        "pairs of ratings within a fold that the model ordered correctly, with ties counting "
-        f"half. {curve if revealed else ''}Confidence intervals (95%) are percentiles of "
-        f"{RESAMPLES:,} bootstrap resamples of readers, and do not include the variation from "
-        "sampling other stories or refitting."
+        "pairs of ratings within a fold that the model ordered correctly, with ties counting half. "
+        f"{curve if revealed else ''}{INTERVAL_METHOD.format(people='readers')}"
     )

@@ -6,9 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from empathic._types import Arrays, Floats, Ints
+from empathic._types import Arrays, Floats
 from empathic.encoders.embedded import Embedded
-from empathic.stats.projection import Projection, principal_components, standardizer, unit_length
+from empathic.stats.projection import (
+    Projection,
+    principal_components,
+    sample,
+    standardizer,
+    unit_length,
+)
 from empathic.stats.rating_model import Block
 
 # Chosen on EFP's training and validation splits; docs/results.md compares the alternatives.
@@ -16,7 +22,6 @@ _COMPONENTS = 64
 _LEADING = 16  # a story's first components matter more, so they get a variance of their own
 _CROSSED = 8
 _PRODUCT_COMPONENTS = 96
-_SAMPLE = 10_000  # enough to find the components
 _CHUNK = 4096
 
 
@@ -27,9 +32,9 @@ class PairFeatures:
     @classmethod
     def fit(cls, readers: Embedded, stories: Embedded) -> "PairFeatures":
         maps: dict[str, Projection] = {}
-        rows, directions = _sample(np.arange(len(readers.index))), []
+        rows, directions = sample(np.arange(len(readers.index))), []
         for side, texts in (("reader", readers), ("story", stories)):
-            used = _sample(texts.used())
+            used = sample(texts.used())
             standardize = maps[f"{side}_standard"] = standardizer(texts.vectors[used])
             maps[side] = principal_components(
                 unit_length(standardize(texts.vectors[used])), _COMPONENTS
@@ -97,9 +102,3 @@ class PairFeatures:
     @classmethod
     def from_saved(cls, settings: Mapping[str, Any], arrays: Arrays) -> "PairFeatures":
         return cls({name: Projection.from_saved(name, arrays) for name in settings["maps"]})
-
-
-def _sample(numbers: Ints) -> Ints:
-    if len(numbers) <= _SAMPLE:
-        return numbers
-    return np.random.default_rng(0).choice(numbers, _SAMPLE, replace=False)

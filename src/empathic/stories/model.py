@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from empathic._errors import InputError, require_choice
 from empathic._types import FilePath, Floats
-from empathic.encoders.encoder import Encoder
+from empathic.encoders.encoder import DEFAULT_ENCODER, Encoder
 from empathic.encoders.profile import TextProfile
 from empathic.store.card import OWN_DATA
 from empathic.store.folder import BUILTIN, load_model, save_model
@@ -20,16 +20,16 @@ from empathic.stories.card import held_out_figures, story_card
 from empathic.stories.fitted import Fitted, training_pairs
 from empathic.stories.personal import Personal
 from empathic.stories.predict import Predictions, has_texts, predict_rows, result_columns
-from empathic.stories.table import Layout, read_history, read_pairs, read_pool, read_training
+from empathic.stories.table import ROLES, read_history, read_pairs, read_pool, read_training
 from empathic.stories.trust import expected_pair_accuracy, explain_trust
 from empathic.tables.cells import clean_text
+from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import warn_if_on_smaller_scale
 from empathic.tables.read import TableLike, as_table
-from empathic.tables.results import spread, whole_numbers, with_results, with_targets
+from empathic.tables.results import spread, whole_numbers, with_results
 from empathic.tables.scale import Scale, ScaleLike
 
-DEFAULT_ENCODER = "FacebookAI/roberta-base"
 METHODS = ("personal",)
 
 
@@ -76,8 +76,7 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """Learn from the ratings in `X`, or from `y`, which is matched to its rows by position."""
         table, layout = as_table(X), self._layout()
         if y is not None:
-            table, chosen = with_targets(table, y, ["rating"])
-            layout = Layout({**(self.columns or {}), **chosen}, layout.missing)
+            table, layout = layout.with_targets(table, y, ["rating"])
         rated, scale = read_training(table, layout, Scale.parse_optional(self.scale))
         encoder = self._new_encoder()
         pairs, readers, stories = training_pairs(rated, encoder)
@@ -88,8 +87,8 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             Personal.fit(pairs, ratings),
             readers,
             stories,
-            TextProfile.fit(pairs.readers.texts, pairs.readers.vectors),
-            TextProfile.fit(pairs.stories.texts, pairs.stories.vectors),
+            TextProfile.fit(pairs.readers),
+            TextProfile.fit(pairs.stories),
             {
                 "ratings": len(rated),
                 "readers": len(readers.ratings),
@@ -163,11 +162,11 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_fitted")
 
     def _layout(self) -> Layout:
-        return Layout(self.columns, self.missing)
+        return Layout(ROLES, self.columns, self.missing)
 
     def _new_encoder(self) -> Encoder:
         require_choice("method", self.method, METHODS)
-        return Encoder.named(str(self.encoder), self.precision, depth="shallow", cache=self.cache)
+        return Encoder.named(str(self.encoder), self.precision, task="stories", cache=self.cache)
 
     def _predict(
         self, rows: pd.DataFrame, history: TableLike | None, given: ScaleLike | None

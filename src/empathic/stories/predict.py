@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from empathic._types import Bools, Floats, Ints
-from empathic.encoders.embedded import Embedded
 from empathic.encoders.encoder import Encoder
-from empathic.encoders.profile import TextProfile
 from empathic.stats.rating_model import Forecast
 from empathic.stories.fitted import Fitted
 from empathic.stories.personal import Pairs
@@ -60,8 +58,8 @@ def result_columns(
         ratings = map(scale.from_unit, (forecast.mean, *forecast.interval()))
         numbers = [*ratings, predicted.reader_ratings, predicted.story_ratings]
         notes[scored] = join_notes(
-            _notes("story", fitted.story_profile, pairs.stories),
-            _notes("reader story", fitted.reader_profile, pairs.readers),
+            fitted.story_profile.notes("story", pairs.stories),
+            fitted.reader_profile.notes("reader story", pairs.readers),
         )
     mean, low, high, reader_ratings, story_ratings = (spread(n, scored) for n in numbers)
     return {
@@ -72,8 +70,3 @@ def result_columns(
         "story_ratings": whole_numbers(story_ratings),
         "note": notes,
     }
-
-
-def _notes(what: str, profile: TextProfile, texts: Embedded) -> list[str]:
-    doubts = profile.doubts(texts.texts, texts.vectors)
-    return [doubts[number] and f"{what} is {doubts[number]}" for number in texts.index]

@@ -4,51 +4,35 @@ The result has `reader` and `story_id` (ids), `reader_story` and `story` (texts)
 missing, and for rated tables `y`, the rating between 0 and 1.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-
 import pandas as pd
 
 from empathic._errors import InputError, count, warn
 from empathic.tables.cells import texts
+from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import read_ratings, require_variation, usable_rows
-from empathic.tables.roles import Roles, check_roles, find_roles, single_column
+from empathic.tables.roles import Roles, single_column
 from empathic.tables.scale import Scale
 
 TEXT_ROLES = ("reader_story", "story", "reader", "story_id")
+ROLES = (*TEXT_ROLES, "rating")
 _FEWEST_RATINGS = 10
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The user's word on which column is which, and on what marks a missing rating."""
-
-    columns: Mapping[str, str] | None
-    missing: Collection[str]
-
-    def roles(self, table: pd.DataFrame, required: Sequence[str], *, strict: bool = True) -> Roles:
-        check_roles(self.columns, (*TEXT_ROLES, "rating"))
-        optional = [role for role in TEXT_ROLES if role not in required]
-        return find_roles(table, required, optional, self.columns, strict=strict)
-
-
 def read_pairs(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    return _fill_texts(_texts(table, layout.roles(table, ("reader_story", "story"))))
+    return _fill_texts(_texts(table, layout.roles(table, ("reader_story", "story"), TEXT_ROLES)))
 
 
 def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Stories to rank. Columns about readers may be chosen for the history, and are not read."""
-    check_roles(layout.columns, (*TEXT_ROLES, "rating"))
-    roles = find_roles(table, ("story",), (), layout.columns)
-    roles |= find_roles(table, (), ("story_id",), layout.columns, strict=False)
+    roles = layout.roles(table, ("story",)) | layout.roles(table, (), ("story_id",), strict=False)
     return _texts(table, roles)
 
 
 def read_rated(
     table: pd.DataFrame, layout: Layout, scale: Scale | None, *, strict: bool = True
 ) -> tuple[pd.DataFrame, Scale]:
-    roles = layout.roles(table, ("reader_story", "story", "rating"), strict=strict)
+    roles = layout.roles(table, ("reader_story", "story", "rating"), TEXT_ROLES, strict=strict)
     values, scale = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
     rated = _fill_texts(_texts(table, roles)).assign(y=scale.to_unit(values))
     if (rated[rated["story_id"] != ""].groupby("story_id")["story"].nunique() > 1).any():
@@ -76,7 +60,7 @@ def read_history(
     table: pd.DataFrame, layout: Layout, scale: Scale, asked: pd.DataFrame
 ) -> pd.DataFrame:
     """Further ratings. Their texts may be left out where an id leads to a row of `asked`."""
-    roles = layout.roles(table, ("rating",), strict=False)
+    roles = layout.roles(table, ("rating",), TEXT_ROLES, strict=False)
     if not roles["story"] and not roles["story_id"]:
         layout.roles(table, ("story",), strict=False)  # raises the message for a missing column
     values, _ = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)

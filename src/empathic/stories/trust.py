@@ -40,8 +40,7 @@ def explain_trust(fitted: Fitted, predicted: Predictions, expected: float | None
             f"{', which does little better than chance' if near_chance else ''}. "
             "Collect ratings in a pilot, and pass them with --history or fit a model on them."
         )
-    stories = predicted.pairs.stories
-    if fitted.story_profile.group_is_far(stories.vectors[stories.used()]):
+    if fitted.story_profile.group_is_far(predicted.pairs.stories):
         warn(
             "These stories are unlike the training data. What the model learned from text may not "
             "hold for them, so the order may be right less often than it expects. "

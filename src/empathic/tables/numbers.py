@@ -47,6 +47,10 @@ def read_numbers(
     return values[codes], np.flatnonzero(unreadable[codes])
 
 
+def is_missing(cell: str, missing: Collection[str]) -> bool:
+    return _tidy(cell) in (*_ALWAYS_MISSING, *(_tidy(str(code)) for code in missing))
+
+
 def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).replace("−", "-").casefold().split())
 

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from pandas.api.extensions import ExtensionArray
 
-from empathic._errors import InputError, warn
+from empathic._errors import warn
 from empathic._types import Bools, Floats
 
 
@@ -37,18 +36,3 @@ def whole_numbers(values: Floats) -> ExtensionArray:
 
 def join_notes(*columns: Sequence[str]) -> list[str]:
     return ["; ".join(filter(None, notes)) for notes in zip(*columns, strict=True)]
-
-
-def with_targets(
-    table: pd.DataFrame, y: ArrayLike, roles: Sequence[str]
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with scikit-learn's `y` as further columns, and the column for each role."""
-    values = np.asarray(y, dtype=object)
-    values = values[:, None] if values.ndim == 1 else values
-    if values.shape != (len(table), len(roles)):
-        raise InputError(
-            f"y must have {len(table)} rows, as X has, and a column for {' and '.join(roles)}; "
-            f"got the shape {np.shape(y)}."
-        )
-    chosen = {role: f"y ({role})" for role in roles}
-    return table.assign(**dict(zip(chosen.values(), values.T, strict=True))), chosen

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from empathic._errors import InputError, require_choice
+from empathic._errors import InputError
 from empathic.tables.origin import name_of, quoted
 
 # Besides its own name, a role is found by these, in order. "+" joins the parts of one text.
@@ -16,6 +16,10 @@ OTHER_NAMES = {
     "rating": ("empathy", "similarity_empathy_human_AGG"),
     "reader": ("reader_id", "person", "person_id", "participant", "participant_id"),
     "story_id": (),
+    "text": ("essay",),
+    "person": ("person_id", "participant", "participant_id", "writer", "writer_id", "response_id"),
+    "stimulus": ("stimulus_id", "article_id", "article"),
+    "distress": (),
 }
 
 Roles = dict[str, tuple[str, ...]]
@@ -65,9 +69,12 @@ def find_roles(
     return roles
 
 
-def check_roles(chosen: Mapping[str, str] | None, known: Collection[str]) -> None:
-    for role in chosen or {}:
-        require_choice("A column's role", role, known)
+def require_column(table: pd.DataFrame, name: str) -> str:
+    if (column := _column_named(table, name)) is None:
+        raise InputError(
+            f'{name_of(table)} has no column "{name}". Its columns are {list_columns(table)}.'
+        )
+    return column
 
 
 def columns_named(table: pd.DataFrame, name: str) -> tuple[str, ...]:

@@ -1,0 +1,104 @@
+"""The options that say where results go."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
+
+from typer import Option
+
+from empathic._errors import InputError, count
+from empathic.cli.printing import print_json, print_rows, print_sections, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    import empathic
+    from empathic.reports.page import Section
+
+
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+    def write_report(self, path: Path) -> None: ...
+    def _lead(self) -> str: ...
+    def _sections(self, *, full: bool) -> list["Section"]: ...
+
+
+@dataclass(frozen=True)
+class Output:
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write here, in the format of the extension.")
+    ] = None
+    raw: Annotated[
+        bool, Option("--raw", help="In CSV and TSV, don't escape text that looks like a formula.")
+    ] = False
+
+    def check(self, *inputs: Path | None) -> None:
+        """Refuse a bad destination before the slow work, not after it."""
+        from empathic.tables.write import check_table_format
+
+        if self.out:
+            check_destination(self.out, inputs)
+            check_table_format(self.out)
+
+    def emit(self, table: "pd.DataFrame", shown: Sequence[str]) -> None:
+        from empathic.tables.write import delimited_text, write_table
+
+        if self.out:
+            write_table(table, self.out, raw=self.raw)
+            say(f"Wrote {count(len(table), 'row')} to {self.out}.")
+        elif sys.stdout.isatty():
+            print_rows(table, shown)
+        else:
+            sys.stdout.buffer.write(delimited_text(table, raw=self.raw).encode(errors="replace"))
+            sys.stdout.flush()
+
+
+@dataclass(frozen=True)
+class Findings:
+    json: Annotated[bool, Option("--json", help="Print every figure as JSON.")] = False
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page with plots and methods.")
+    ] = None
+
+    def check(self, *inputs: Path | None) -> None:
+        if self.report:
+            check_report(self.report, inputs)
+
+    def emit(self, result: Result) -> None:
+        if self.json:
+            print_json(result.to_dict())
+        else:
+            print_sections(result._lead(), result._sections(full=False))
+        if self.report:
+            result.write_report(self.report)
+            say(f"Wrote the report to {self.report}.")
+
+
+def save_fitted(model: "empathic.StoryModel | empathic.EssayModel", out: Path, data: str) -> None:
+    from empathic.reports.page import Section
+    from empathic.store.card import figures_table
+    from empathic.store.folder import CARD
+
+    model.save(out)
+    figures = figures_table(model._fitted.facts["held_out"])
+    print_sections(
+        f"Fitted to {data}.", [Section("Held-out figures, with 95% intervals", [figures])]
+    )
+    say(f"Saved the model to {out}. Its card is {out / CARD}.")
+
+
+def check_destination(path: Path, inputs: Sequence[Path | None]) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and any(p and p.exists() and path.samefile(p) for p in inputs):
+        raise InputError(
+            f"{path} is an input of this command, and would be lost. Choose another name."
+        )
+
+
+def check_report(path: Path, inputs: Sequence[Path | None] = ()) -> None:
+    check_destination(path, inputs)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a report is a web page, so its name must end in .html.")

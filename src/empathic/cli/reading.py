@@ -1,0 +1,61 @@
+"""The options that say how to read the user's files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from empathic._errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Reading:
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="The column for a role; A+B joins texts. Repeatable."),
+    ] = None
+    missing: Annotated[
+        list[str] | None, Option(metavar="CELL", help='A cell that means "no answer". Repeatable.')
+    ] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The files' encoding.  [default: detected]")
+    ] = None
+    separator: Annotated[
+        str | None, Option(metavar="CHARACTER", help="What separates cells.  [default: detected]")
+    ] = None
+
+    def table(self, path: Path) -> "pd.DataFrame":
+        from empathic.tables.read import read_table
+
+        return read_table(path, encoding=self.encoding, separator=self.separator)
+
+    def side_table(self, path: Path | None) -> "pd.DataFrame | None":
+        return None if path is None else self.table(path)
+
+    def columns(self) -> dict[str, str]:
+        return assignments("--column", "ROLE=NAME", self.column)
+
+    def column_for(self, role: str, table: "pd.DataFrame") -> str:
+        from empathic.tables.roles import find_roles
+
+        return find_roles(table, [role], chosen=self.columns())[role][0]
+
+    def params(self, encoder: str | None) -> dict[str, Any]:
+        """A model's parameters. With no encoder named, the model keeps its own."""
+        params = {"columns": self.columns(), "missing": self.missing or ()}
+        return {**params, "encoder": encoder} if encoder else params
+
+
+def assignments(option: str, form: str, given: Sequence[str] | None) -> dict[str, str]:
+    pairs = {}
+    for assignment in given or ():
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if not name or not value or name in pairs:
+            raise InputError(f'{option} takes {form}, each name once; got "{assignment}".')
+        pairs[name] = value
+    return pairs

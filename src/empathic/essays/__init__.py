@@ -1,0 +1,1 @@
+"""How much empathy and distress the writer of a text feels."""

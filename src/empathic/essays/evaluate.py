@@ -1,0 +1,174 @@
+"""Evaluate an essay model on ratings that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from empathic._errors import InputError, count, warn
+from empathic._version import __version__
+from empathic.encoders.recipe import Recipe
+from empathic.essays.card import metrics_for
+from empathic.essays.fitted import training_writing
+from empathic.essays.heads import essay_method
+from empathic.essays.model import EssayModel, _as_list
+from empathic.essays.table import Essays, read_rated, read_training
+from empathic.essays.targets import Target
+from empathic.reports.evaluation import Evaluation, Outcome
+from empathic.reports.score_sections import Wording
+from empathic.stats.baselines import Ratings
+from empathic.stats.bootstrap import INTERVAL_METHOD
+from empathic.stats.classes import from_midpoint
+from empathic.stats.evaluation import cross_predict
+from empathic.stats.scoring import errors_by_group, score
+from empathic.stats.splits import Fold, HeldOut, choose_split, describe_folds, make_folds
+from empathic.tables.attributes import read_groups
+from empathic.tables.read import TableLike, as_table
+from empathic.tables.scale import Scale
+
+_SPLITS: dict[str, tuple[HeldOut, str]] = {
+    "person": ("person", "with writers held out"),
+    "stimulus": ("item", "with stimuli held out"),
+    "both": ("both", "with writers and stimuli both held out"),
+    "random": ("random", "on random folds"),
+}
+
+
+def evaluate_essays(
+    table: TableLike,
+    model: EssayModel | None = None,
+    *,
+    test: TableLike | None = None,
+    split: str | None = None,
+    folds: int = 10,
+    repeats: int = 1,
+    seed: int = 0,
+    writer_ratings: bool = False,
+    by: Sequence[str] = (),
+) -> Evaluation:
+    """Cross-validate on `table`, or train on it and test on `test`.
+
+    Args:
+        model: Gives the settings only. It is fitted afresh in each fold, and is not changed.
+        split: What no fold shares with its training rows: "person" (the default), "stimulus",
+            "both", or nothing in particular with "random".
+        repeats: How often the folds are drawn. The metrics are averaged over the draws.
+        writer_ratings: Also use a test writer's ratings in the training rows, not the text alone.
+        by: Columns whose groups each get their own error and bias.
+    """
+    model = EssayModel() if model is None else model
+    split = choose_split(split, _SPLITS, has_test=test is not None, repeats=repeats)
+    names, tested = _as_list(model.targets), as_table(table)
+    layout = model._layout(names)
+    essays, usable, targets, numeric = read_training(
+        tested, layout, names, Scale.parse_optional(model.scale), _as_list(model.demographics)
+    )
+    if split in ("stimulus", "both"):
+        layout.roles(tested, ("stimulus",))
+    if writer_ratings:
+        layout.roles(tested, ("person",))
+    trained, offset = len(essays.rows), 0
+    if test is not None:
+        tested, offset = as_table(test), trained
+        more, usable = read_rated(tested, layout, targets, numeric)
+        essays += more
+    _check_design(essays, split, trained, writer_ratings)
+    groups = {
+        name: np.array([""] * offset + read_groups(tested, name, layout.missing, usable))
+        for name in _as_list(by)
+    }
+    encoder = model._new_encoder()
+    writing, _ = training_writing(essays, encoder)
+    if set(essays.rows["person"]) == {""}:  # at least a text that is repeated is one writer's
+        writing = replace(writing, person=writing.texts.index)
+    stimulus = pd.factorize(essays.rows["stimulus"])[0]
+    baselines = [
+        "overall_mean",
+        "person_mean",
+        *(["item_mean"] if stimulus.any() else []),
+        "no_text",
+    ]
+
+    outcomes, described = {}, f"on a separate table of {count(len(essays.rows) - trained, 'text')}"
+    for target, y in zip(targets, essays.y.T, strict=True):
+        rated = np.flatnonzero(~np.isnan(y))
+        ratings = Ratings(y[rated], writing.person[rated], stimulus[rated], from_midpoint)
+        if test is None:
+            chosen = make_folds(
+                _SPLITS[split][0], ratings.person, ratings.item, folds, repeats, seed
+            )
+            described = f"{_SPLITS[split][1]} ({describe_folds(chosen)})"
+        elif rated[-1] < trained:
+            raise InputError(f"The test table has no {target.name}. Choose others with --target.")
+        else:
+            chosen = [Fold(np.flatnonzero(rated < trained), np.flatnonzero(rated >= trained))]
+        history = split == "person"
+        method = essay_method(
+            writing.take(rated), ratings.y, writer_ratings=writer_ratings, history=history
+        )
+        predicted = cross_predict(
+            ratings, chosen, method, baselines=baselines, reveal_history=history, seed=seed
+        )
+        outcomes[target.name] = Outcome(
+            score(predicted, metrics_for(target), seed),
+            predicted.model,
+            target.scale,
+            {
+                name: errors_by_group(predicted.model, labels[rated], target.scale.span, seed)
+                for name, labels in groups.items()
+            },
+        )
+    inputs = "the text" + (" and demographics" if numeric else "")
+    described += f", from {inputs}" + (
+        " and the writer's other ratings" if writer_ratings else " alone"
+    )
+    counts = {"texts": len(essays.rows), "writers": len(np.unique(writing.person))}
+    methods = _methods(counts, targets, list(numeric), described, encoder.recipe)
+    setup = {"split": split, "folds": len(chosen) // repeats, "repeats": repeats, "seed": seed}
+    return Evaluation(
+        outcomes,
+        Wording("Evaluation of the text model", "writer", "stimulus", described, methods),
+        {**setup, "writer_ratings": writer_ratings, **counts},
+    )
+
+
+def _check_design(essays: Essays, split: str, trained: int, writer_ratings: bool) -> None:
+    rows = essays.rows
+    if writer_ratings and split in ("person", "both"):
+        raise InputError(
+            "With writers held out there are no writer's ratings to use. "
+            "Leave out --writer-ratings, or pass --split random."
+        )
+    if split in ("person", "both") and set(rows["person"]) == {""}:
+        warn(
+            "There is no person column, so each text counts as another writer's. If people wrote "
+            "several, the figures are too good: pass --column person=NAME."
+        )
+    if shared := int(rows["text"].iloc[trained:].isin(rows["text"].iloc[:trained]).sum()):
+        warn(
+            f"The training table also has {count(shared, 'test text')}, so the figures are too "
+            "good. Remove those rows from one table."
+        )
+
+
+def _methods(
+    counts: dict[str, int],
+    targets: Sequence[Target],
+    demographics: Sequence[str],
+    protocol: str,
+    recipe: Recipe,
+) -> str:
+    also = f", and the writer's {', '.join(demographics)}" if demographics else ""
+    return (
+        f"We analysed {count(counts['texts'], 'text')} by {count(counts['writers'], 'writer')}, "
+        f"rated for {' and '.join(target.describe() for target in targets)}, with empathic "
+        f"{__version__}. Texts were embedded with {recipe.name} ({recipe.describe()}). A Bayesian "
+        "linear model used the vectors' principal components, measures of length and "
+        f"style{also}. Its variances were set by marginal likelihood, and shrunk further by an "
+        "inner cross-validation over writers; writers with known ratings were scored by a second "
+        f"model with a random effect for each. The model was tested {protocol}, with everything "
+        "learned from the training rows. Accuracy, F1 and AUC count a rating from the scale's "
+        "midpoint up as high, as in the data of Buechel et al. (2018). "
+        f"{INTERVAL_METHOD.format(people='writers')}"
+    )

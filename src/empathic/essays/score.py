@@ -1,0 +1,121 @@
+"""Score texts with a fitted model, one by one or for each person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from empathic._errors import InputError, count, warn
+from empathic._types import Floats
+from empathic.encoders.encoder import Encoder
+from empathic.essays.demographics import unknown_notes
+from empathic.essays.fitted import Fitted
+from empathic.essays.table import Essays
+from empathic.essays.targets import Target
+from empathic.stats.rating_model import Forecast
+from empathic.tables.results import join_notes, spread, whole_numbers
+
+
+@dataclass(frozen=True)
+class Scored:
+    essays: Essays
+    targets: Sequence[Target]  # on the scale of the results
+    forecasts: Sequence[Forecast]  # for each target, of the rows that have a text
+    notes: list[str]
+    writer_ratings: Floats  # known to the model, history included
+    unlike_training: bool
+
+    def means(self) -> Floats:
+        """A column for each target, with NaN in the rows without a text."""
+        pairs = zip(self.targets, self.forecasts, strict=True)
+        present = self.essays.has_text
+        return np.column_stack([spread(t.scale.from_unit(f.mean), present) for t, f in pairs])
+
+    def columns(self) -> dict[str, Any]:
+        present = self.essays.has_text
+        columns: dict[str, Any] = {}
+        for target, forecast in zip(self.targets, self.forecasts, strict=True):
+            columns |= {k: spread(v, present) for k, v in _columns(target, forecast).items()}
+        if self.writer_ratings.any():
+            columns["person_ratings"] = whole_numbers(spread(self.writer_ratings, present))
+        return columns | {"note": self.notes}
+
+    def per_person(self) -> pd.DataFrame:
+        """Each person's mean rating over their texts, in order of first appearance."""
+        person, present = self.essays.rows["person"].to_numpy(), self.essays.has_text
+        if nameless := int(np.sum(person == "")):
+            warn(f"{count(nameless, 'row')} without a person id counted for nobody.")
+        rows = pd.DataFrame(
+            {"person": person, "scored": present, "noted": np.array(self.notes) != ""}
+        )
+        people = rows[person != ""].groupby("person", sort=False)
+        result = people.agg(texts=("scored", "sum"), noted=("noted", "sum"), rows=("noted", "size"))
+        groups, names = pd.factorize(person[present])
+        for target, forecast in zip(self.targets, self.forecasts, strict=True):
+            result = result.join(pd.DataFrame(_columns(target, forecast.averaged(groups)), names))
+        result["note"] = [
+            "no text"
+            if not texts
+            else f"{noted} of {count(total, 'row')} had a note"
+            if noted
+            else ""
+            for texts, noted, total in zip(
+                result["texts"], result.pop("noted"), result.pop("rows"), strict=True
+            )
+        ]
+        return pd.DataFrame(result.rename_axis("person").reset_index())
+
+
+def score_essays(
+    fitted: Fitted,
+    encoder: Encoder,
+    essays: Essays,
+    targets: Sequence[Target],
+    history: Essays | None = None,
+) -> Scored:
+    asked = essays.take(essays.has_text)
+    notes = np.full(len(essays.rows), "no text", dtype=object)
+    if asked.rows.empty:
+        nothing = Forecast(np.empty(0), np.empty((0, 1)), np.empty(0), np.empty(0))
+        return Scored(essays, targets, [nothing] * len(targets), list(notes), np.empty(0), False)
+    if history is not None and not any(heads.known for heads in fitted.heads):
+        raise InputError(
+            "This model can't use --history: its training data did not have several rated texts "
+            "by the same writers. Fit one on such data, with a person column."
+        )
+    # Numbered together, so that a newcomer in the history is the same one in the rows.
+    together = asked if history is None else asked + history
+    writing = fitted.writing(together, encoder)
+    rows, _ = writing.rows(fitted.features)
+    own, past = np.split(np.arange(len(together.rows)), [len(asked.rows)])
+    forecasts = []
+    for heads, y in zip(fitted.heads, together.y.T, strict=True):
+        rated = past[~np.isnan(y[past])]
+        forecasts.append(heads.forecast(rows.take(own), (rows.take(rated), y[rated])))
+
+    texts = writing.texts.take(own)
+    notes[essays.has_text] = join_notes(
+        fitted.profile.notes("text", texts),
+        *unknown_notes(fitted.features.attributes, asked.demographics),
+    )
+    known = fitted.writers.count_ratings(rows.person[own], rows.person[past])
+    known *= any(heads.known for heads in fitted.heads)
+    far = len(texts.used()) >= 5 and fitted.profile.group_is_far(texts)
+    return Scored(essays, targets, forecasts, list(notes), known.astype(float), far)
+
+
+def _columns(target: Target, forecast: Forecast) -> dict[str, Floats]:
+    name = f"predicted_{target.name}"
+    if target.classes:  # the interval is the probability's, since an outcome is only ever 0 or 1
+        forecast, high = forecast.without_noise(), np.clip(forecast.mean, 0, 1)
+    else:
+        high = forecast.chance_above(target.cut)
+    mean, low, top = map(target.scale.from_unit, (forecast.mean, *forecast.interval()))
+    return {
+        name: mean,
+        f"{name}_low": low,
+        f"{name}_high": top,
+        f"probability_high_{target.name}": high,
+    }

@@ -1,0 +1,186 @@
+"""Read tables of texts, with their writers, stimuli, demographics and ratings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from empathic._errors import InputError, count, warn
+from empathic._types import Bools, Floats
+from empathic.essays.targets import Target, find_target
+from empathic.tables.attributes import is_numeric, read_categories, read_quantity
+from empathic.tables.cells import texts
+from empathic.tables.layout import Layout
+from empathic.tables.origin import name_of
+from empathic.tables.ratings import require_variation, usable_rows
+from empathic.tables.read import TableLike, as_table
+from empathic.tables.roles import list_columns, require_column, single_column
+from empathic.tables.scale import Scale
+
+TEXT_ROLES = ("text", "person", "stimulus")
+USUAL_TARGETS = ("empathy", "distress")
+TextsLike: TypeAlias = "TableLike | pd.Series[Any] | Sequence[str | None]"
+_FEWEST_RATINGS = 10
+
+
+@dataclass(frozen=True)
+class Essays:
+    """Rows by position. What is missing is "" in `rows`, and NaN in `y`."""
+
+    rows: pd.DataFrame  # text, person and stimulus
+    demographics: pd.DataFrame  # floats for a quantity, labels for categories
+    y: Floats  # a column for each target, between 0 and 1
+
+    @property
+    def has_text(self) -> Bools:
+        return (self.rows["text"] != "").to_numpy()
+
+    def take(self, which: Any) -> "Essays":
+        return Essays(self.rows.iloc[which], self.demographics.iloc[which], self.y[which])
+
+    def __add__(self, other: "Essays") -> "Essays":
+        return Essays(
+            pd.concat([self.rows, other.rows], ignore_index=True),
+            pd.concat([self.demographics, other.demographics], ignore_index=True),
+            np.vstack([self.y, other.y]),
+        )
+
+
+def as_text_table(source: TextsLike) -> pd.DataFrame:
+    """A table, or a plain sequence of texts as a table."""
+    if (
+        isinstance(source, str)
+        and " " in source
+        and "." not in source[-9:-1]
+        and not _exists(source)
+    ):
+        raise InputError("A string is taken as a file's path. To score one text, pass [text].")
+    if isinstance(source, pd.Series):
+        return source.to_frame("text")
+    if isinstance(source, list | tuple | np.ndarray):
+        if np.ndim(np.array(source, dtype=object)) != 1:
+            raise InputError("Expected a flat sequence of texts, or a DataFrame.")
+        return pd.DataFrame({"text": list(source)}, dtype=object)
+    return as_table(source)  # type: ignore[arg-type]
+
+
+def _exists(path: str) -> bool:
+    try:
+        return Path(path).exists()
+    except OSError:  # too long to be a name
+        return False
+
+
+def read_essays(
+    table: pd.DataFrame,
+    layout: Layout,
+    targets: Sequence[Target],
+    numeric: Mapping[str, bool],
+    *,
+    strict: bool = True,
+) -> Essays:
+    """Texts without their ratings. `numeric` names the demographics, and which are quantities."""
+    roles = layout.roles(table, ("text",), TEXT_ROLES, strict=strict)
+    rows = pd.DataFrame({role: texts(table, roles[role]) for role in TEXT_ROLES}, dtype=object)
+    demographics = pd.DataFrame(index=rows.index)
+    for name, is_quantity in numeric.items():
+        column = single_column(layout.roles(table, (name,), strict=strict), name)
+        read = read_quantity if is_quantity else read_categories
+        kind = float if is_quantity else object
+        demographics[name] = pd.Series(read(table, column, layout.missing), dtype=kind)
+    return Essays(rows, demographics, np.full((len(table), len(targets)), np.nan))
+
+
+def read_targets(
+    table: pd.DataFrame, layout: Layout, targets: Sequence[Target], *, strict: bool = False
+) -> Floats:
+    """The ratings of those targets that the table has, between 0 and 1."""
+    roles = layout.roles(table, (), [target.name for target in targets], strict=strict)
+    y = np.full((len(table), len(targets)), np.nan)
+    for place, target in enumerate(targets):
+        if any(texts(table, roles[target.name])):
+            y[:, place] = target.read(table, single_column(roles, target.name), layout.missing)
+    return y
+
+
+def read_rated(
+    table: pd.DataFrame, layout: Layout, targets: Sequence[Target], numeric: Mapping[str, bool]
+) -> tuple[Essays, Bools]:
+    """The rows that have a text and at least one rating, and which rows those are."""
+    essays = read_essays(table, layout, targets, numeric, strict=False)
+    y = read_targets(table, layout, targets)
+    if np.isnan(y).all():
+        names = " or ".join(target.name for target in targets)
+        raise InputError(
+            f"{name_of(table)} has no ratings of {names}. Its columns are {list_columns(table)}. "
+            f"Rename one, or pass --column {targets[0].name}=NAME."
+        )
+    usable = usable_rows(table, np.fmax.reduce(y, axis=1), essays.has_text)
+    return Essays(essays.rows, essays.demographics, y).take(usable), usable
+
+
+def read_training(
+    table: pd.DataFrame,
+    layout: Layout,
+    names: Sequence[str] | None,
+    scale: Scale | None,
+    demographics: Sequence[str],
+) -> tuple[Essays, Bools, list[Target], dict[str, bool]]:
+    layout.roles(table, ("text",), TEXT_ROLES)  # a chosen column must be in the main table
+    if not names:
+        found = layout.roles(table, (), USUAL_TARGETS)
+        names = [name for name in USUAL_TARGETS if found[name]]
+    if not names:
+        raise InputError(
+            f"{name_of(table)} has no empathy or distress column. Its columns are "
+            f"{list_columns(table)}. Name the column to predict with --target NAME."
+        )
+    columns = {
+        name: require_column(table, (layout.columns or {}).get(name, name))
+        for name in (*names, *demographics)
+    }
+    if len(set(columns.values())) < len(names) + len(demographics):
+        raise InputError(
+            "A column was named twice among the targets and demographics. Name it once."
+        )
+    targets = [find_target(name, table, columns[name], scale, layout.missing) for name in names]
+    numeric = {name: is_numeric(table, columns[name], layout.missing) for name in demographics}
+    essays, usable = read_rated(table, layout, targets, numeric)
+    for target, y in zip(targets, essays.y.T, strict=True):
+        require_variation(table, y[~np.isnan(y)], _FEWEST_RATINGS)
+        if unrated := int(np.isnan(y).sum()):
+            warn(
+                f"{name_of(table)}: {count(unrated, 'row')} without {target.name} served the rest."
+            )
+    if set(essays.rows["person"]) != {""} and essays.rows["person"].nunique() == 1:
+        raise InputError(
+            f"{name_of(table)} has only one writer, and a model needs several. Check the person "
+            "column, or give these ratings to an existing model with --history."
+        )
+    return essays, usable, targets, numeric
+
+
+def read_history(
+    table: pd.DataFrame,
+    layout: Layout,
+    targets: Sequence[Target],
+    numeric: Mapping[str, bool],
+    asked: Essays,
+) -> Essays | None:
+    """The earlier ratings of the writers in `asked`."""
+    layout.roles(table, ("person",), strict=False)
+    history, _ = read_rated(table, layout, targets, numeric)
+    people = history.rows["person"]
+    history = history.take((people.isin(asked.rows["person"]) & (people != "")).to_numpy())
+    if history.rows.empty:
+        warn(f"{name_of(table)}: none of its person ids is among the rows to score. Check the ids.")
+        return None
+    if repeated := len(asked.rows.merge(history.rows[["person", "text"]].drop_duplicates())):
+        warn(
+            f"{name_of(table)} rates {count(repeated, 'text')} among those to score, so those "
+            "scores rest partly on their own ratings."
+        )
+    return history
