@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import planted_essays, planted_ratings, write_tiny_encoder
 
-from empathic import EssayModel, StoryModel
+from empathic import EssayModel, StoryModel, read_table
 from empathic.cli.main import main
 
 
@@ -121,3 +121,14 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Writes a file, and reads it as a table."""
+
+    def write_and_read(content, name="t.csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(tmp_path / name, **options)
+
+    return write_and_read

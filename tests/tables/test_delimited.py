@@ -1,6 +1,6 @@
 import pytest
 
-from empathic import EmpathicWarning, InputError, read_table
+from empathic import EmpathicWarning, InputError
 
 CLEAN = (
     'id,text,rating\n007,"I’m sad, café",5\n7,NA,2\n123456789012345678901234,"None\nof ""it""",7\n'
@@ -10,17 +10,6 @@ ROWS = [
     ["7", "NA", "2"],
     ["123456789012345678901234", 'None\nof "it"', "7"],
 ]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, **options):
-        (tmp_path / "t.csv").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        return read_table(tmp_path / "t.csv", **options)
-
-    return write_and_read
 
 
 def separated(separator):
@@ -108,3 +97,12 @@ def test_what_would_be_misread_is_refused(read, content, message):
 def test_a_short_row_gets_a_warning(read):
     with pytest.warns(EmpathicWarning, match="row 3"):
         assert read("a,b,c\n1,2,3\n4,5\n6,7,8\n")["c"].tolist() == ["3", None, "8"]
+
+
+def test_in_one_column_an_empty_cell_keeps_its_row(read):
+    assert read('text\na\n""\n\nb\n')["text"].tolist() == ["a", None, "b"]
+
+
+def test_a_file_without_a_header_gets_a_warning(read):
+    with pytest.warns(EmpathicWarning, match="looks like data"):
+        read("1,I felt so sorry for that family.\n2,It did not move me at all.\n")

@@ -87,3 +87,30 @@ def test_roles_are_found_whatever_their_case_and_spaces_but_never_guessed():
     assert find_roles(table, ["story"], chosen={"story": "a+b"}) == {"story": ("a", "b")}
     with pytest.raises(InputError, match="could mean"):
         find_roles(pd.DataFrame(columns=["story [1]", "story [2]"]), ["story"])
+
+
+AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
+
+
+def test_a_well_known_scale_in_words_is_read_where_its_meaning_is_plain():
+    values, scale = read([*AGREE[::-1], "STRONGLY  AGREE"])
+    assert (list(values), scale) == ([5, 4, 3, 2, 1, 5], Scale(1, 5))
+    assert list(read(["Agree", "Strongly agree"], "1-7")[0]) == [6, 7]
+    assert list(read(["Agree", "Strongly agree"], "0-4")[0]) == [3, 4]
+
+
+@pytest.mark.parametrize(
+    "cells", [["Agree", "Strongly agree"], ["Very much", "2", "3"], ["Sehr", "Kaum"]]
+)
+def test_other_words_need_their_numbers(cells):
+    with pytest.raises(InputError, match=f'--label "{cells[0].lower()}='):
+        read(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "answer"), [(AGREE, "Don’t know"), (["1", "3", "5"], "6 - Prefer not to say")]
+)
+def test_no_answer_is_never_a_point_of_the_scale(cells, answer):
+    with pytest.raises(InputError, match=f"index {len(cells)}.*--missing"):
+        read([*cells, answer])
+    assert np.nanmean(read([*cells, answer], missing=[answer])[0]) == 3

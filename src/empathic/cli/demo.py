@@ -8,6 +8,7 @@ from typer import Option
 from empathic.cli.options import NoCache
 from empathic.cli.output import check_report
 from empathic.cli.printing import print_sections, say
+from empathic.cli.reading import Reading
 
 
 def demo(
@@ -24,7 +25,7 @@ def demo(
     from empathic.reports.page import write_page
     from empathic.stories.demo import LEAD, Demo
 
-    check_report(report)
+    check_report(report, Reading())
     run = Demo.run(cache=not no_cache)
     if examples:
         say(f"Wrote {', '.join(run.write_examples(examples))} to {examples}.")

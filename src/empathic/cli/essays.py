@@ -64,14 +64,17 @@ def score(
     """Score each text, with 90% intervals and notes."""
     if per_person and (explain or report):
         raise InputError("--explain is about single texts. Run it apart from --per-person.")
-    output.check(table, history)
+    if per_person and output.keep:
+        raise InputError("--per-person writes none of the input's columns. Leave out --keep.")
+    output.check(reading, table, history)
     if report:
-        check_report(report, [table, history])
+        check_report(report, reading, [table, history])
     rows, earlier = reading.table(table), reading.side_table(history)
+    kept = output.kept(rows)
     scorer = empathic.EssayModel.load(model, **using.params(reading))
     if per_person:
         result = scorer.predict_people(rows, history=earlier, scale=using.scale)
-        shown = ["person", "texts"]
+        shown, kept = ["person", "texts"], []
     else:
         result = scorer.predict_table(
             rows, history=earlier, scale=using.scale, explain=explain, report=report
@@ -79,7 +82,7 @@ def score(
         shown = [reading.column_for("text", rows)]
     added = [name for name in result.columns if name not in rows.columns]
     shown += [n for n in added if n.startswith("predicted_") or n.endswith("_most")]
-    output.emit(result, [*shown, "note"])
+    output.emit(result, [*shown, "note"], kept)
     if report:
         say(f"Wrote the report to {report}.")
 
@@ -98,7 +101,7 @@ def compare(
     ] = None,
 ) -> None:
     """Estimate the difference between two conditions. Self-ratings of some rows correct it."""
-    findings.check(table)
+    findings.check(reading, table)
     rows, scorer = reading.table(table), empathic.EssayModel.load(model, **using.params(reading))
     findings.emit(empathic.compare_essays(rows, by, scorer, groups=group, scale=using.scale))
 
@@ -138,7 +141,7 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure the model on held-out ratings, beside the trivial baselines."""
-    findings.check(table, folding.test)
+    findings.check(reading, table, folding.test)
     rows, model = reading.table(table), learning.model(training, reading)
     result = empathic.evaluate_essays(
         rows,

@@ -10,7 +10,7 @@ import typer
 
 import empathic
 from empathic._errors import EmpathicError, EmpathicWarning, InputError, log
-from empathic.cli import demo, essays, stories, upkeep
+from empathic.cli import demo, essays, inspect, stories, upkeep
 from empathic.cli.printing import say
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(demo.demo)
+app.command()(inspect.inspect)
 app.add_typer(stories.app, name="stories")
 app.add_typer(essays.app, name="essays")
 app.add_typer(upkeep.data, name="data")

@@ -60,7 +60,7 @@ class Folding:
 
     def options(self, reading: Reading) -> dict[str, Any]:
         options = {
-            "test": reading.side_table(self.test),
+            "test": reading.test_table(self.test),
             "repeats": self.repeats,
             "seed": self.seed,
         }

@@ -1,5 +1,6 @@
 """The options that say where results go."""
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typer import Option
 
 from empathic._errors import InputError, count
 from empathic.cli.printing import print_json, print_rows, print_sections, say
+from empathic.cli.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,22 +36,41 @@ class Output:
         bool, Option("--raw", help="In CSV and TSV, don't escape text that looks like a formula.")
     ] = False
 
-    def check(self, *inputs: Path | None) -> None:
+    keep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMNS", help="The input's columns to write, as id,Q2,Q4_*.  [default: all]"
+        ),
+    ] = None
+
+    def check(self, reading: Reading, *inputs: Path | None) -> None:
         """Refuse a bad destination before the slow work, not after it."""
         from empathic.tables.write import check_table_format
 
         if self.out:
-            check_destination(self.out, inputs)
+            check_destination(self.out, reading, inputs)
             check_table_format(self.out)
 
-    def emit(self, table: "pd.DataFrame", shown: Sequence[str]) -> None:
+    def kept(self, source: "pd.DataFrame") -> list[bool]:
+        """For each of the input's columns, whether to write it."""
+        from empathic.tables.selection import select_columns
+
+        chosen = select_columns(source, self.keep) if self.keep else source.columns
+        return [column in chosen for column in source.columns]
+
+    def emit(self, table: "pd.DataFrame", shown: Sequence[str], kept: Sequence[bool] = ()) -> None:
+        """`table` starts with the input's columns. A terminal gets only those `shown`."""
+        from empathic.tables.privacy import warn_of_identifying_columns
         from empathic.tables.write import delimited_text, write_table
 
+        if not self.out and sys.stdout.isatty():
+            print_rows(table, shown)
+            return
+        table = table.loc[:, [*kept, *[True] * (table.shape[1] - len(kept))]]
+        warn_of_identifying_columns(table)
         if self.out:
             write_table(table, self.out, raw=self.raw)
             say(f"Wrote {count(len(table), 'row')} to {self.out}.")
-        elif sys.stdout.isatty():
-            print_rows(table, shown)
         else:
             sys.stdout.buffer.write(delimited_text(table, raw=self.raw).encode(errors="replace"))
             sys.stdout.flush()
@@ -62,9 +83,9 @@ class Findings:
         Path | None, Option(metavar="FILE.html", help="Also write a page with plots and methods.")
     ] = None
 
-    def check(self, *inputs: Path | None) -> None:
+    def check(self, reading: Reading, *inputs: Path | None) -> None:
         if self.report:
-            check_report(self.report, inputs)
+            check_report(self.report, reading, inputs)
 
     def emit(self, result: Result) -> None:
         if self.json:
@@ -89,16 +110,26 @@ def save_fitted(model: "empathic.StoryModel | empathic.EssayModel", out: Path, d
     say(f"Saved the model to {out}. Its card is {out / CARD}.")
 
 
-def check_destination(path: Path, inputs: Sequence[Path | None]) -> None:
+def check_destination(path: Path, reading: Reading, inputs: Sequence[Path | None]) -> None:
+    from empathic.tables.formats.detect import split_sheet
+
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
-    if path.exists() and any(p and p.exists() and path.samefile(p) for p in inputs):
+    given = [split_sheet(p)[0] for p in (*inputs, reading.stories, reading.people) if p]
+    if path.exists() and any(_is_same_file(path, source) for source in given):
         raise InputError(
             f"{path} is an input of this command, and would be lost. Choose another name."
         )
 
 
-def check_report(path: Path, inputs: Sequence[Path | None] = ()) -> None:
-    check_destination(path, inputs)
+def check_report(path: Path, reading: Reading, inputs: Sequence[Path | None] = ()) -> None:
+    check_destination(path, reading, inputs)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: a report is a web page, so its name must end in .html.")
+
+
+def _is_same_file(path: Path, source: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(0) if str(source) == "-" else source.stat())
+    except OSError:  # reading it will say what is wrong
+        return False

@@ -29,13 +29,52 @@ class Reading:
         str | None, Option(metavar="CHARACTER", help="What separates cells.  [default: detected]")
     ] = None
 
-    def table(self, path: Path) -> "pd.DataFrame":
-        from empathic.tables.read import read_table
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="A workbook's sheet. Or write FILE.xlsx#NAME.")
+    ] = None
+    codes: Annotated[
+        bool, Option("--codes", help="Use SPSS's and Stata's codes, not their labels.")
+    ] = False
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="WORDS=NUMBER", help="A rating given in words. Repeatable."),
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="CONDITION", help='Use only such rows: Finished=1, "age>=18". Repeatable.'),
+    ] = None
+    wide: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS", help='Columns that each hold one story\'s ratings, as "Q4_*".'),
+    ] = None
+    stories: Annotated[Path | None, Option(metavar="TABLE", help="Join stories by story id.")] = (
+        None
+    )
+    people: Annotated[Path | None, Option(metavar="TABLE", help="Join people by person id.")] = None
 
-        return read_table(path, encoding=self.encoding, separator=self.separator)
+    def table(self, path: Path) -> "pd.DataFrame":
+        shaping = {"wide": self.wide or (), "stories": self.stories, "people": self.people}
+        return self._read(path, sheet=self.sheet, where=self.where or (), **shaping)
+
+    def test_table(self, path: Path | None) -> "pd.DataFrame | None":
+        """It is laid out as the main table is."""
+        return None if path is None else self.table(path)
 
     def side_table(self, path: Path | None) -> "pd.DataFrame | None":
-        return None if path is None else self.table(path)
+        return None if path is None else self._read(path)
+
+    def _read(self, path: Path, **options: Any) -> "pd.DataFrame":
+        from empathic.tables.read import read_table
+
+        return read_table(
+            path,
+            encoding=self.encoding,
+            separator=self.separator,
+            codes=self.codes,
+            labels=assignments("--label", "WORDS=NUMBER", self.label),
+            columns=self.columns(),
+            **options,
+        )
 
     def columns(self) -> dict[str, str]:
         return assignments("--column", "ROLE=NAME", self.column)

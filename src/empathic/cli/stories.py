@@ -48,11 +48,12 @@ def predict(
     history: History = None,
 ) -> None:
     """Predict each reader's rating of each story, with a 90% interval."""
-    output.check(table, history)
+    output.check(reading, table, history)
     rows, known = reading.table(table), reading.side_table(history)
+    kept = output.kept(rows)
     predictor = empathic.StoryModel.load(model, **using.params(reading))
     result = predictor.predict_table(rows, history=known, scale=using.scale)
-    output.emit(result, [reading.column_for("story", rows), *_RESULTS])
+    output.emit(result, [reading.column_for("story", rows), *_RESULTS], kept)
 
 
 @app.command()
@@ -75,7 +76,7 @@ def rank(
     history: History = None,
 ) -> None:
     """Order stories from the one that a reader should feel most for to the least."""
-    from empathic.tables.read import read_text
+    from empathic.tables.formats.folder import read_text
 
     if (reader_story is None) == (reader_story_file is None):
         raise InputError(
@@ -85,12 +86,13 @@ def rank(
         raise InputError(
             "--reader-story takes the story itself. For a file, use --reader-story-file."
         )
-    output.check(pool, history, reader_story_file)
+    output.check(reading, pool, history, reader_story_file)
     text = read_text(reader_story_file, reading.encoding) if reader_story_file else reader_story
     stories, known = reading.table(pool), reading.side_table(history)
+    kept = output.kept(stories)
     ranker = empathic.StoryModel.load(model, **using.params(reading))
     result = ranker.rank(stories, text or "", history=known, reader=reader, scale=using.scale)
-    output.emit(result, ["rank", reading.column_for("story", stories), *_RESULTS])
+    output.emit(result, ["rank", reading.column_for("story", stories), *_RESULTS], kept)
 
 
 @app.command()
@@ -107,6 +109,6 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure the model on held-out ratings, beside the trivial baselines."""
-    findings.check(table, folding.test)
+    findings.check(reading, table, folding.test)
     rows, model = reading.table(table), empathic.StoryModel(**training.params(reading))
     findings.emit(empathic.evaluate_stories(rows, model, split=split, **folding.options(reading)))

@@ -15,8 +15,8 @@ from empathic.essays.table import read_targets
 from empathic.essays.targets import Target
 from empathic.stats.difference import corrected_difference, mean_difference
 from empathic.store.directory import Directory
-from empathic.tables.attributes import read_categories, sorted_labels
-from empathic.tables.cells import clean_text, consent_revoked
+from empathic.tables.attributes import read_categories
+from empathic.tables.cells import clean_text, consent_revoked, sorted_labels
 from empathic.tables.origin import name_of, quoted
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.roles import require_column

@@ -90,8 +90,17 @@ def read_essays(
         column = single_column(layout.roles(table, (name,), strict=strict), name)
         read = read_quantity if is_quantity else read_categories
         kind = float if is_quantity else object
-        demographics[name] = pd.Series(read(table, column, layout.missing), dtype=kind)
+        values = pd.Series(read(table, column, layout.missing), dtype=kind)
+        demographics[name] = _filled_by_person(values, rows["person"])
     return Essays(rows, demographics, np.full((len(table), len(targets)), np.nan))
+
+
+def _filled_by_person(values: "pd.Series[Any]", person: "pd.Series[Any]") -> "pd.Series[Any]":
+    """REDCap, for one, gives a person's age on one of their rows only."""
+    given = values.notna() & (values != "")
+    known = values[given & (person != "")].groupby(person)
+    only = person.map(known.first()[known.nunique() == 1])
+    return values.where(given | only.isna(), only)
 
 
 def read_targets(

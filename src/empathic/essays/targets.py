@@ -47,11 +47,13 @@ def find_target(
 ) -> Target:
     """A column with two distinct values has two classes, unless they are numbers on `scale`."""
     distinct = set(_labels(table, column, missing)) - {""}
-    values, unreadable = read_numbers(table, column, missing, scale)
-    on_scale = scale is not None and not len(unreadable) and not scale.excludes(values).any()
-    if len(distinct) != 2 or (on_scale and distinct != {"0", "1"}):
+    if len(distinct) != 2:
         return Target(name, read_ratings(table, column, scale, missing)[1])
-    numbers = dict(zip(_labels(table, column, missing), np.nan_to_num(values), strict=True))
+    read = read_numbers(table, column, missing, scale)
+    on_scale = scale and not len(read.unreadable) and not scale.excludes(read.values).any()
+    if scale and on_scale and distinct != {"0", "1"}:
+        return Target(name, scale)
+    numbers = dict(zip(_labels(table, column, missing), np.nan_to_num(read.values), strict=True))
     low, high = sorted(distinct, key=lambda c: (numbers[c], c not in _LOW_CLASSES, c))
     log.info(f'{name_of(table)}: "{column}" has two classes, and {quoted(high)} is the high one.')
     return Target(name, Scale(0, 1), (low, high))

@@ -1,15 +1,14 @@
 """Read a column that describes people, such as age or gender: as numbers, or as categories."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from empathic._errors import InputError, count, warn
 from empathic._types import Bools, Floats
-from empathic.tables.cells import WITHHELD, clean_text
-from empathic.tables.numbers import is_missing, read_numbers
+from empathic.tables.cells import WITHHELD, clean_text, text_of, tidy
+from empathic.tables.numbers import digits_of, is_missing, read_numbers
 from empathic.tables.origin import name_of, quoted, row_name
 from empathic.tables.roles import require_column
 
@@ -18,22 +17,23 @@ _MOST_GROUPS = 30
 
 def is_numeric(table: pd.DataFrame, column: str, missing: Collection[str]) -> bool:
     """Whether most cells are numbers, of more than a few values, which would be codes."""
-    values, unreadable = read_numbers(table, column, missing)
-    numbers = values[~np.isnan(values)]
-    return len(numbers) > 2 * len(unreadable) and len(np.unique(numbers)) > 7
+    cells = [tidy(text_of(cell)) for cell in table[column].tolist()]
+    given = [cell for cell in cells if not is_missing(cell, missing)]
+    numbers = list(filter(digits_of, given))
+    return len(numbers) > 2 / 3 * len(given) and len(set(numbers)) > 7
 
 
 def read_quantity(table: pd.DataFrame, column: str, missing: Collection[str]) -> Floats:
     """Numbers, with anything else, such as "unknown" for an age, as missing."""
-    values, unreadable = read_numbers(table, column, missing)
-    if len(unreadable):
+    numbers = read_numbers(table, column, missing)
+    if len(unreadable := numbers.unreadable):
         first = f"{quoted(table[column].iloc[unreadable[0]])} in {row_name(table, unreadable[0])}"
         warn(
             f'{name_of(table)}, column "{column}": {count(len(unreadable), "cell")} without a '
             f"number (first: {first}) counted as missing."
         )
     _count_withheld(table, column)
-    return values
+    return numbers.values
 
 
 def read_categories(table: pd.DataFrame, column: str, missing: Collection[str]) -> list[str]:
@@ -59,16 +59,6 @@ def read_groups(table: pd.DataFrame, name: str, missing: Collection[str], rows: 
             f"many for groups. Merge them into at most {_MOST_GROUPS}."
         )
     return [label or "(missing)" for label in labels]
-
-
-def sorted_labels(labels: Iterable[str]) -> list[str]:
-    """In alphabetical order, but with 2 before 10."""
-
-    def key(label: str) -> list[str | int]:
-        parts = re.split(r"(\d+)", label.casefold())
-        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
-
-    return sorted(labels, key=key)
 
 
 def _count_withheld(table: pd.DataFrame, column: str) -> None:

@@ -1,6 +1,8 @@
 """Read a column as text."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -31,6 +33,12 @@ def clean_text(value: object) -> str:
     return text if text.isascii() else text.translate(_PLAIN_MARKS).strip()
 
 
+def tidy(cell: str) -> str:
+    """A label or a number in one spelling, for comparing."""
+    text = unicodedata.normalize("NFKC", cell).translate(_PLAIN_MARKS).replace("−", "-")
+    return " ".join(text.casefold().split())
+
+
 def texts(table: pd.DataFrame, columns: tuple[str, ...]) -> list[str]:
     """Each row's clean text, joined over `columns`; "" where there is none."""
     if not columns:
@@ -41,3 +49,13 @@ def texts(table: pd.DataFrame, columns: tuple[str, ...]) -> list[str]:
 
 def consent_revoked(table: pd.DataFrame) -> Bools:
     return table.isin([CONSENT_REVOKED]).any(axis=1).to_numpy()
+
+
+def sorted_labels(labels: Iterable[str]) -> list[str]:
+    """In alphabetical order, but with 2 before 10."""
+
+    def key(label: str) -> list[str | int]:
+        parts = re.split(r"(\d+)", label.casefold())
+        return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+    return sorted(labels, key=key)

@@ -2,16 +2,17 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from empathic._errors import InputError
 from empathic._types import Floats, Ints
-from empathic.tables.cells import text_of
-from empathic.tables.origin import cell_name, quoted
+from empathic.tables.cells import text_of, tidy
+from empathic.tables.labels import NO_ANSWER, labels_of
+from empathic.tables.origin import cell_name, origin_of, quoted
 from empathic.tables.scale import Scale
 
 _ALWAYS_MISSING = ("", "na", "nan")  # as R and pandas write it
@@ -22,41 +23,65 @@ _SPELLINGS = [
     re.compile(rf"[^\W\d]\D*\(({_NUMBER})\)"),  # Very much (7)
 ]
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_LONGEST = 200  # more is prose
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats  # NaN where missing or unreadable
+    unreadable: Ints  # positions
+    scale: Scale | None  # where the column's labels settle it
 
 
 def read_numbers(
     table: pd.DataFrame, column: str, missing: Collection[str] = (), scale: Scale | None = None
-) -> tuple[Floats, Ints]:
-    """The values, NaN where missing or unreadable, and the positions of the unreadable cells."""
-    codes, distinct = pd.factorize(np.array([text_of(v) for v in table[column].tolist()], object))
-    cells = [_tidy(cell) for cell in distinct]
-    skipped = {*_ALWAYS_MISSING, *(_tidy(str(code)) for code in missing)}
-    digits = [None if cell in skipped else _digits(cell) for cell in cells]
-    doubtful = _doubtful_comma([d or "" for d in digits], scale)
-    if doubtful is not None:
-        place = cell_name(table, int(np.argmax(codes == doubtful)), column)
+) -> Numbers:
+    rows, distinct = pd.factorize(np.array([text_of(v) for v in table[column].tolist()], object))
+    cells = [tidy(cell) for cell in distinct]
+    skipped = {*_ALWAYS_MISSING, *(tidy(str(code)) for code in missing)}
+    # --missing 99 also covers "99.0", "99 - No answer", and a label whose code is 99.
+    skipped_values = {_value(digits) for digits in map(digits_of, skipped) if digits}
+    codes = {tidy(k): code for k, code in origin_of(table).value_labels.get(column, {}).items()}
+    absent = [
+        cell in skipped or codes.get(cell, _value(digits_of(cell))) in skipped_values
+        for cell in cells
+    ]
+    digits = [
+        "" if gone or NO_ANSWER.search(cell) else digits_of(cell)
+        for cell, gone in zip(cells, absent, strict=True)
+    ]
+    if (doubtful := _doubtful_comma(digits, scale)) is not None:
+        place = cell_name(table, int(np.argmax(rows == doubtful)), column)
         raise InputError(
             f"{place}: the comma in {quoted(cells[doubtful])} could mark decimals or thousands. "
             "Pass --scale, such as --scale 1-7, or write the numbers without commas."
         )
-    values = np.array([float(d.replace(",", ".")) if d else math.nan for d in digits])
-    unreadable = ~np.isfinite(values) & np.array([cell not in skipped for cell in cells], bool)
-    # --missing 99 also covers "99.0" and "99 - No answer".
-    missing_values = [float(d.replace(",", ".")) for d in map(_digits, skipped) if d]
-    values[unreadable | np.isin(values, missing_values)] = math.nan
-    return values[codes], np.flatnonzero(unreadable[codes])
+    words = [c for c, d, gone in zip(cells, digits, absent, strict=True) if not d and not gone]
+    labels = labels_of(table, column, words, scale, mixed=any(digits))
+    values = np.array(
+        [
+            _value(d) if d else labels.values.get(c, math.nan)
+            for c, d in zip(cells, digits, strict=True)
+        ],
+        float,
+    )
+    unreadable = ~np.isfinite(values) & ~np.array(absent, bool)
+    values[unreadable | np.array(absent, bool)] = math.nan
+    return Numbers(values[rows], np.flatnonzero(unreadable[rows]), labels.scale)
 
 
 def is_missing(cell: str, missing: Collection[str]) -> bool:
-    return _tidy(cell) in (*_ALWAYS_MISSING, *(_tidy(str(code)) for code in missing))
+    return tidy(cell) in (*_ALWAYS_MISSING, *(tidy(str(code)) for code in missing))
 
 
-def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).replace("−", "-").casefold().split())
+def digits_of(cell: str) -> str:
+    """The number in a tidy cell, or "" if it has none."""
+    forms = _SPELLINGS if len(cell) <= _LONGEST else []
+    return next((match[1] for form in forms if (match := form.fullmatch(cell))), "")
 
 
-def _digits(cell: str) -> str | None:
-    return next((match[1] for form in _SPELLINGS if (match := form.fullmatch(cell))), None)
+def _value(digits: str) -> float:
+    return float(digits.replace(",", ".")) if digits else math.nan
 
 
 def _doubtful_comma(digits: list[str], scale: Scale | None) -> int | None:

@@ -1,7 +1,8 @@
-"""Where a table came from, so that a message can name the file, row and column."""
+"""What is known about a table's file, so that a message can name the file, row and column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +12,11 @@ class Origin:
     name: str
     format: str = ""
     details: Mapping[str, str] = field(default_factory=dict)  # encoding, separator, sheet, ...
+    layout: str = ""  # the survey tool
+    questions: Mapping[str, str] = field(default_factory=dict)  # by column
+    value_labels: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by column
+    given_labels: Mapping[str, float] = field(default_factory=dict)  # the user's, for any column
+    wide_columns: Mapping[str, str] = field(default_factory=dict)  # by story id
 
     def __deepcopy__(self, memo: object) -> "Origin":
         return self  # pandas copies `attrs` at every step
@@ -19,6 +25,11 @@ class Origin:
 def origin_of(table: pd.DataFrame) -> Origin:
     origin = table.attrs.get("origin")
     return origin if isinstance(origin, Origin) else Origin("The table")
+
+
+def with_origin(table: pd.DataFrame, origin: Origin | None = None, **changes: Any) -> pd.DataFrame:
+    table.attrs["origin"] = replace(origin or origin_of(table), **changes)
+    return table
 
 
 def name_of(table: pd.DataFrame) -> str:
@@ -31,9 +42,16 @@ def row_name(table: pd.DataFrame, position: int) -> str:
 
 
 def cell_name(table: pd.DataFrame, position: int, column: str) -> str:
+    if column == "rating" and (wide := origin_of(table).wide_columns) and "story_id" in table:
+        column = wide.get(table["story_id"].iloc[position], column)
     return f'{name_of(table)}, {row_name(table, position)}, column "{column}"'
 
 
 def quoted(value: object, limit: int = 40) -> str:
     text = " ".join(str(value).split())
     return f'"{text[:limit]}..."' if len(text) > limit else f'"{text}"'
+
+
+def some_of(values: "list[Any] | pd.Index[Any]", limit: int = 5) -> str:
+    shown = ", ".join(map(quoted, values[:limit]))
+    return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")

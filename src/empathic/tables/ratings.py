@@ -1,5 +1,6 @@
 """Read a column of ratings. A cell that is not plainly a rating stops the run."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -7,7 +8,8 @@ import pandas as pd
 
 from empathic._errors import InputError, count, log, warn
 from empathic._types import Bools, Floats, Ints
-from empathic.tables.cells import consent_revoked, text_of
+from empathic.tables.cells import consent_revoked, text_of, tidy
+from empathic.tables.labels import NO_ANSWER
 from empathic.tables.numbers import read_numbers
 from empathic.tables.origin import cell_name, name_of, quoted, row_name
 from empathic.tables.scale import Scale, infer_scale, likely_codes
@@ -17,10 +19,14 @@ def read_ratings(
     table: pd.DataFrame, column: str, scale: Scale | None, missing: Collection[str] = ()
 ) -> tuple[Floats, Scale]:
     """The ratings, NaN where there is none, and their scale, which is inferred unless given."""
-    values, unreadable = read_numbers(table, column, missing, scale)
+    numbers = read_numbers(table, column, missing, scale)
+    values, unreadable, scale = numbers.values, numbers.unreadable, scale or numbers.scale
     expected = f"a rating from {scale}" if scale else "a rating"
     if len(unreadable):
-        raise _refusal(table, column, unreadable, f"is not {expected}", "")
+        cell = tidy(text_of(table[column].iloc[unreadable[0]]))
+        label = re.fullmatch(r"[^\W\d][\w' ,-]{2,40}", cell) and not NO_ANSWER.search(cell)
+        remedy = f'give each label its number as in --label "{cell}=3", ' if label else ""
+        raise _refusal(table, column, unreadable, f"is not {expected}", remedy)
     given = np.flatnonzero(~np.isnan(values))
     if not len(given):
         raise InputError(

@@ -1,5 +1,7 @@
 """The one reader that serves every command."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -7,50 +9,73 @@ import pandas as pd
 
 from empathic._errors import InputError
 from empathic._types import FilePath
-from empathic.tables.decoding import decode
-from empathic.tables.delimited import split_rows
-from empathic.tables.grid import table_from_rows
-from empathic.tables.origin import Origin
+from empathic.tables.formats.detect import FileOptions, read_file
+from empathic.tables.joining import join_people, join_stories
+from empathic.tables.labels import parse_labels
+from empathic.tables.origin import with_origin
+from empathic.tables.responses import warn_of_doubtful_responses
+from empathic.tables.selection import select_rows
+from empathic.tables.wide import wide_to_long
 
 TableLike: TypeAlias = pd.DataFrame | FilePath
 
 
 def read_table(
-    path: FilePath, *, encoding: str | None = None, separator: str | None = None
+    path: FilePath,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    sheet: str | int | None = None,
+    codes: bool = False,
+    labels: Mapping[str, float | str] | None = None,
+    wide: str | Sequence[str] = (),
+    stories: FilePath | None = None,
+    people: FilePath | None = None,
+    where: str | Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV or TSV file with every cell as it was typed: `007` and `NA` stay text.
+    """Read a CSV, TSV, xlsx, Parquet, JSON, JSON Lines, SPSS or Stata file, or a folder of texts.
 
-    The index holds the row numbers that a spreadsheet shows. The encoding and the separator are
-    detected unless given.
+    Nothing is converted: in a text format, `007`, `5,5` and `NA` stay the text that they are, and
+    a model reads numbers from the columns that it needs. The index holds the file's row numbers.
+
+    Args:
+        path: The file, which may be compressed with gzip or zip, or "-" for standard input.
+        encoding: Detected unless given.
+        separator: Detected unless given.
+        sheet: A workbook's sheet, by name or counted from 1.
+        codes: Keep SPSS's and Stata's codes in place of their labels.
+        labels: The number for each rating that is given in words, as {"Very much": 7}.
+        wide: Columns that each hold one story's ratings, as "Q4_*". They become rows.
+        stories: A table of stories to join by story id.
+        people: A table of people to join by person id.
+        where: Conditions that rows must meet, as "Finished=1" or "age>=18".
+        columns: The id columns for `wide` and the joins, as {"reader": "PID"}.
     """
-    name = str(path)
-    text, encoding = decode(_read_bytes(Path(path)), name, encoding)
-    rows, separator = split_rows(text, name, separator)
-    table = table_from_rows(rows, name)
-    if table.empty:
-        raise InputError(f"{name} has a header but no rows. Export it again with the responses.")
-    table.attrs["origin"] = Origin(name, "CSV", {"encoding": encoding, "separator": separator})
+    side = FileOptions(encoding, separator, None, codes)
+    table = read_file(
+        Path(path), FileOptions(encoding, separator, None if sheet is None else str(sheet), codes)
+    )
+    with_origin(table, given_labels=parse_labels(labels or {}))
+    story_table = read_file(Path(stories), side) if stories else None
+    if people:
+        table = join_people(table, read_file(Path(people), side), columns or {})
+    if wide:
+        table = wide_to_long(table, _as_list(wide), story_table, columns or {})
+    if story_table is not None:
+        table = join_stories(table, story_table, columns or {})
+    table = select_rows(table, _as_list(where))
+    warn_of_doubtful_responses(table)
     return table
-
-
-def read_text(path: Path, encoding: str | None = None) -> str:
-    return decode(_read_bytes(path), str(path), encoding)[0]
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except FileNotFoundError as error:
-        raise InputError(f"{path} does not exist. Check the name and the folder.") from error
-    except OSError as error:
-        raise InputError(
-            f"{path} could not be read ({error.strerror}). If it is open in Excel, close it."
-        ) from error
 
 
 def as_table(source: TableLike) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source
-    if isinstance(source, str | Path):
+    if isinstance(source, str | PathLike):
         return read_table(source)
     raise InputError(f"Expected a pandas DataFrame or a file's path; got {type(source).__name__}.")
+
+
+def _as_list(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)

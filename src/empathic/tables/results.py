@@ -9,10 +9,13 @@ from pandas.api.extensions import ExtensionArray
 
 from empathic._errors import warn
 from empathic._types import Bools, Floats
+from empathic.tables.responses import response_notes
 
 
 def with_results(table: pd.DataFrame, results: Mapping[str, Any]) -> pd.DataFrame:
     """A copy with `results` added by position. An input column in their way is kept, renamed."""
+    if "note" in results and any(marks := response_notes(table)):
+        results = {**results, "note": join_notes(results["note"], marks)}
     renamed = {}
     for name in results.keys() & set(table.columns):
         renamed[name] = f"{name}_input"

@@ -2,23 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
 from empathic._errors import InputError
-from empathic.tables.origin import name_of, quoted
+from empathic.tables.origin import name_of, origin_of, some_of
 
+_PERSON_IDS = ("person_id", "participant", "participant_id", "prolific_pid", "prolific_id")
+_RESPONSE_IDS = ("response_id", "respondent_id", "record_id")
 # Besides its own name, a role is found by these, in order. "+" joins the parts of one text.
 OTHER_NAMES = {
     "reader_story": ("place_A+why_A+story_A", "story_A"),
-    "story": ("place_B+why_B+story_B", "story_B"),
+    "story": ("place_B+why_B+story_B", "story_B", "text"),
     "rating": ("empathy", "similarity_empathy_human_AGG"),
-    "reader": ("reader_id", "person", "person_id", "participant", "participant_id"),
+    "reader": ("reader_id", "person", *_PERSON_IDS),
     "story_id": (),
     "text": ("essay",),
-    "person": ("person_id", "participant", "participant_id", "writer", "writer_id", "response_id"),
+    "person": (*_PERSON_IDS, "writer", "writer_id", *_RESPONSE_IDS),
     "stimulus": ("stimulus_id", "article_id", "article"),
+    "empathy": (),
     "distress": (),
 }
 
@@ -50,7 +53,7 @@ def find_roles(
     chosen = chosen or {}
     roles: Roles = dict.fromkeys((*required, *optional), ())
     for role in roles.keys() & chosen.keys():
-        roles[role] = columns_named(table, chosen[role])
+        roles[role] = _columns_named(table, chosen[role], loosely=True)
         if strict and not roles[role]:
             raise InputError(
                 f'{name_of(table)} has no column "{chosen[role]}", which was given for {role}. '
@@ -59,7 +62,7 @@ def find_roles(
     taken = {column for columns in roles.values() for column in columns}
     for role in roles:
         if not roles[role]:
-            found = (columns_named(table, name) for name in (role, *OTHER_NAMES.get(role, ())))
+            found = (_columns_named(table, name) for name in (role, *OTHER_NAMES.get(role, ())))
             roles[role] = next((c for c in found if c and taken.isdisjoint(c)), ())
         if not roles[role] and role in required:
             raise InputError(
@@ -70,41 +73,47 @@ def find_roles(
 
 
 def require_column(table: pd.DataFrame, name: str) -> str:
-    if (column := _column_named(table, name)) is None:
+    if (column := column_named(table, name, loosely=True)) is None:
         raise InputError(
             f'{name_of(table)} has no column "{name}". Its columns are {list_columns(table)}.'
         )
     return column
 
 
-def columns_named(table: pd.DataFrame, name: str) -> tuple[str, ...]:
-    if (column := _column_named(table, name)) is not None:
-        return (column,)
-    parts = [_column_named(table, part) for part in str(name).split("+")]
-    return () if None in parts else tuple(part for part in parts if part is not None)
-
-
-def list_columns(table: pd.DataFrame, limit: int = 15) -> str:
-    names = ", ".join(quoted(column) for column in table.columns[:limit])
-    return names + (f" and {table.shape[1] - limit} more" if table.shape[1] > limit else "")
-
-
-def _column_named(table: pd.DataFrame, name: str) -> str | None:
-    # The reader numbers repeated headers: "Q1 [1]", "Q1 [2]".
-    matches = [column for column in table.columns if column == name] or [
-        column
-        for column in table.columns
-        if plain(name) in (plain(column), plain(re.sub(r" \[\d+]$", "", str(column))))
-    ]
-    if len(matches) > 1:
-        raise InputError(
-            f'{name_of(table)}: "{name}" could mean {" or ".join(map(quoted, matches))}. '
-            "Rename one, or give the exact name with --column."
-        )
-    return matches[0] if matches else None
-
-
 def single_column(roles: Roles, role: str) -> str:
     if len(roles[role]) != 1:
         raise InputError(f"{role} must be one column; got {' + '.join(roles[role])}.")
     return roles[role][0]
+
+
+def list_columns(table: pd.DataFrame) -> str:
+    return some_of(table.columns, 25)
+
+
+def column_named(table: pd.DataFrame, name: str, *, loosely: bool = False) -> str | None:
+    """By its name or its question. `loosely` also accepts a few words of the question."""
+    questions, wanted = origin_of(table).questions, plain(name)
+    tests: list[Callable[[str], bool]] = [lambda column: column == name]
+    if wanted and "*" not in name:
+        # The reader numbers repeated headers: "Q1 [1]", "Q1 [2]".
+        tests.append(lambda c: wanted in (plain(c), plain(re.sub(r" \[\d+]$", "", str(c)))))
+        tests.append(lambda column: wanted == plain(questions.get(column, "")))
+        if loosely and len(name.split()) > 1:
+            tests.append(lambda column: wanted in plain(questions.get(column) or column))
+    for test in tests:
+        matches = [column for column in table.columns if test(column)]
+        if len(matches) > 1:
+            raise InputError(
+                f'{name_of(table)}: "{name}" could mean {some_of(matches)}. '
+                "Rename one, or give the exact name."
+            )
+        if matches:
+            return matches[0]
+    return None
+
+
+def _columns_named(table: pd.DataFrame, name: str, *, loosely: bool = False) -> tuple[str, ...]:
+    if (column := column_named(table, name, loosely=loosely)) is not None:
+        return (column,)
+    parts = [column_named(table, part.strip(), loosely=loosely) for part in str(name).split("+")]
+    return () if None in parts else tuple(part for part in parts if part is not None)

@@ -8,31 +8,54 @@ from typing import Any
 import pandas as pd
 
 from empathic._errors import InputError, count, log, warn
+from empathic.tables.formats.headers import read_header
+from empathic.tables.formats.limits import check_shape
+from empathic.tables.origin import Origin, with_origin
 from empathic.tables.roles import is_role_name
 
 Row = Sequence[Any]
 _MOST_TITLE_ROWS = 20
 
 
-def table_from_rows(rows: Sequence[Row], name: str) -> pd.DataFrame:
-    """A table indexed by row number, counted from 1 as in a spreadsheet."""
+def table_from_rows(rows: Sequence[Row], name: str, *, ragged: bool = False) -> pd.DataFrame:
+    """A table indexed by row number, counted from 1 as in a spreadsheet.
+
+    In a `ragged` source, such as a sheet, a row simply ends at its last cell.
+    """
     numbers = [number for number, row in enumerate(rows, 1) if _extent(row)]
     if not numbers:
         raise InputError(f"{name} is empty. It needs a header and at least one row.")
-    titles = _count_titles([rows[number - 1] for number in numbers[: 2 * _MOST_TITLE_ROWS]])
+    longest = max(map(_extent, rows) if ragged else map(len, rows))
+    check_shape(name, len(numbers), longest)
+    start = [rows[number - 1] for number in numbers[: 3 * _MOST_TITLE_ROWS]]
+    if ragged:
+        start = [[*row, *[None] * longest][:longest] for row in start]
+    titles = _count_titles(start)
     if titles:
         log.info(f"{name}: the header is row {numbers[titles]}; what stands above it was skipped.")
-    header, numbers = rows[numbers[titles] - 1], numbers[titles + 1 :]
-    width = len(header)
+    header = read_header(start[titles:])
+    width, end = len(header.names), numbers[titles + header.rows - 1]
+    if width == 1:  # here an empty cell is a person who wrote nothing, not an empty row
+        numbers = [
+            number for number, row in enumerate(rows, 1) if _extent(row) or (row and not ragged)
+        ]
+    numbers = [number for number in numbers if number > end]
     body = [rows[number - 1] for number in numbers]
-    _check_widths(body, numbers, width, name)
+    if not ragged:
+        _check_widths(body, numbers, width, name)
     columns = [
         [row[i] if i < len(row) and row[i] != "" else None for row in body] for i in range(width)
     ]
-    used = [i for i in range(width) if _filled(header[i]) or any(map(_filled, columns[i]))]
-    names = unique_names([header[i] if _filled(header[i]) else f"column {i + 1}" for i in used])
-    cells = {label: columns[i] for label, i in zip(names, used, strict=True)}
-    return pd.DataFrame(cells, index=numbers, dtype=object)
+    used = [i for i in range(width) if header.names[i] or any(map(_filled, columns[i]))]
+    names = dict(
+        zip(unique_names([header.names[i] or f"column {i + 1}" for i in used]), used, strict=True)
+    )
+    _warn_if_no_header(header.names, name)
+    questions = {label: header.questions[i] for label, i in names.items() if header.questions}
+    table = pd.DataFrame(
+        {label: columns[i] for label, i in names.items()}, index=numbers, dtype=object
+    )
+    return with_origin(table, Origin(name, layout=header.layout, questions=questions))
 
 
 def unique_names(header: Row) -> list[str]:
@@ -71,6 +94,13 @@ def _count_titles(rows: Sequence[Row]) -> int:
         if position and names and wider and len(cells) == 2 == max(map(_extent, rows)):
             return position
     return 0
+
+
+def _warn_if_no_header(names: Sequence[str], name: str) -> None:
+    if not any(map(is_role_name, names)) and all(
+        re.fullmatch(r"[-+\d.,]*|(\S+ ){5,}\S+[^?]", n) for n in names
+    ):
+        warn(f"{name}: its first row was taken as the header, but looks like data. If so, add one.")
 
 
 def _check_widths(body: Sequence[Row], numbers: Sequence[int], width: int, name: str) -> None:

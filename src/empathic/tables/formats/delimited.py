@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from empathic._errors import InputError
@@ -67,18 +66,21 @@ def _find_separator(text: str) -> str:
     if is_role_name(first) and not SEPARATORS.keys() & set(first):
         return _NO_SEPARATOR
 
-    def fit(separator: str) -> tuple[float, int]:
-        widths: list[int] = []
-        with suppress(csv.Error):
-            rows = islice(_reader(sample, separator), _SAMPLE_ROWS)
-            widths.extend(len(row) for row in rows if any(map(str.strip, row)))
-        usual = Counter(width for width in widths if width > 1).most_common(1)
-        if not usual:
-            return 0, 0
-        width, times = usual[0]
-        share = times / len(widths)
-        # The header settles it: commas in prose or in decimals may be as regular as separators.
-        return share + (0.5 if widths[0] > 1 else 0), width
+    scores = {separator: _regularity(sample, separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best][0] >= 0.5 else _NO_SEPARATOR
 
-    best = max(SEPARATORS, key=fit)
-    return best if fit(best)[0] >= 0.5 else _NO_SEPARATOR
+
+def _regularity(sample: str, separator: str) -> tuple[float, bool, int]:
+    """How well the separator explains the sample. Larger is better, in order of importance."""
+    rows = list(islice(_reader(sample, separator), _SAMPLE_ROWS))
+    widths = [len(row) for row in rows if any(map(str.strip, row))]
+    usual = Counter(width for width in widths if width > 1).most_common(1)
+    if not usual:
+        return 0, False, 0
+    width, times = usual[0]
+    # The header counts extra: commas in prose or in decimals may be as regular as separators.
+    share = times / len(widths) + (0.5 if widths[0] > 1 else 0)
+    # The wrong separator cuts through quoted cells, and leaves their marks unpaired.
+    whole = not any(cell.count('"') % 2 for cell in next(filter(None, rows)))
+    return share, whole, width

@@ -1,0 +1,88 @@
+"""Turn a survey with a column for each story into a table with a row for each rating."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from empathic._errors import InputError, count, log
+from empathic.tables.cells import text_of, texts
+from empathic.tables.joining import id_column, person_column
+from empathic.tables.origin import name_of, origin_of, with_origin
+from empathic.tables.roles import column_named, plain
+from empathic.tables.selection import select_columns
+
+
+def wide_to_long(
+    table: pd.DataFrame,
+    patterns: Sequence[str],
+    stories: pd.DataFrame | None,
+    chosen: Mapping[str, str],
+) -> pd.DataFrame:
+    """Adds `story_id`, `rating`, `reader` if there is none, and without `stories`, `story`."""
+    origin, rated = origin_of(table), select_columns(table, patterns)
+    rest = table.drop(columns=rated)
+    for name in ("story_id", "rating", *(["story"] if stories is None else [])):
+        if any(plain(column) == plain(name) for column in rest.columns):
+            raise InputError(
+                f'{name_of(table)} has a column "{name}", which --wide would add. Rename it.'
+            )
+    ids = _story_ids(rated, stories, chosen)
+    cells = table[rated].to_numpy(dtype=object)
+    # An empty cell is a story that this person was not shown.
+    rows, places = np.nonzero([[bool(text_of(cell)) for cell in row] for row in cells])
+    if not len(rows):
+        raise InputError(f"{name_of(table)}: the columns given to --wide are empty. Choose others.")
+    added = {"story_id": np.array(ids, dtype=object)[places], "rating": cells[rows, places]}
+    if stories is None:
+        questions = [origin.questions.get(column) or column for column in rated]
+        if min(len(question.split()) for question in questions) >= 5:
+            added["story"] = np.array(questions, dtype=object)[places]
+            log.info(f"{name_of(table)}: each question's text is taken as its story.")
+    if "reader" not in chosen and not column_named(rest, "reader"):
+        column = person_column(rest, chosen)
+        readers = texts(rest, (column,) if column else ())
+        # Without an id, the name ties a row's ratings together and matches nobody in another file.
+        readers = [
+            r or f"{Path(origin.name).name} row {n}"
+            for r, n in zip(readers, table.index, strict=True)
+        ]
+        added["reader"] = np.array(readers, dtype=object)[rows]
+    long = rest.iloc[rows].assign(
+        **{k: pd.Series(v, table.index[rows], dtype=object) for k, v in added.items()}
+    )
+    log.info(
+        f"{name_of(table)}: {count(len(rated), 'column')} of {count(len(table), 'row')} became "
+        f"{count(len(long), 'rating')}; {count(cells.size - len(long), 'cell')} had none."
+    )
+    labels = _shared_labels(table, rated)
+    value_labels = {**origin.value_labels, **({"rating": labels} if labels else {})}
+    return with_origin(
+        long, origin, wide_columns=dict(zip(ids, rated, strict=True)), value_labels=value_labels
+    )
+
+
+def _story_ids(
+    columns: list[str], stories: pd.DataFrame | None, chosen: Mapping[str, str]
+) -> list[str]:
+    """The columns' names, or the ends of them if the stories go by those: 7 for Q4_7."""
+    if stories is None:
+        return columns
+    known = set(texts(stories, (id_column(stories, "story_id", chosen),)))
+    prefixes = [columns[0][:length] for length in range(len(columns[0]))]
+    shared = [prefix for prefix in prefixes if all(name.startswith(prefix) for name in columns)]
+    readings = [[name.removeprefix(prefix) for name in columns] for prefix in shared]
+    return max(readings, key=lambda ids: len(known.intersection(ids) - {""}))
+
+
+def _shared_labels(table: pd.DataFrame, columns: Sequence[str]) -> dict[str, float]:
+    shared: dict[str, float] = {}
+    for column in columns:
+        for label, code in origin_of(table).value_labels.get(column, {}).items():
+            if shared.setdefault(label, code) != code:
+                raise InputError(
+                    f'{name_of(table)}: "{label}" has another code in "{column}" than in the other '
+                    "columns given to --wide. Recode them alike."
+                )
+    return shared
