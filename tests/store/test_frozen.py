@@ -1,0 +1,25 @@
+"""Models saved by each released format keep their scores. These fixtures are never regenerated."""
+
+import pytest
+from support import FIXTURES
+
+from empathic import EssayModel, StoryModel, read_table
+from empathic.store.folder import FORMAT
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize(
+    ("task", "kind", "span"), [("stories", StoryModel, 100), ("essays", EssayModel, 6)]
+)
+def test_a_saved_model_gives_its_old_scores(number, task, kind, span):
+    folder = FIXTURES / f"format-{number}"
+    expected = read_table(folder / f"{task}-expected.csv")
+    inputs = expected.iloc[:, : list(expected.columns.str.startswith("predicted_")).index(True)]
+    model = kind.load(folder / task, encoder=folder / "encoder")
+    found = model.predict_table(inputs, history=folder / f"{task}-history.csv")
+    for name in expected.columns.difference([*inputs.columns, "note"]):
+        tolerance = 0.01 * (1 if "moved" in name or "probability" in name else span)
+        tolerance *= not name.endswith("_ratings")
+        assert list(found[name]) == pytest.approx(
+            list(expected[name].astype(float)), abs=tolerance
+        ), name
