@@ -76,6 +76,24 @@ def test_history_helps_its_own_writers_and_moves_nobody_else(essay_model):
     assert after["predicted_empathy"][100:].equals(before["predicted_empathy"][100:])
 
 
+def test_a_score_with_history_is_the_same_alone_and_among_other_writers(essay_model):
+    asked, history = NEW[NEW.index % 4 == 3], NEW[NEW.index % 4 < 3]
+    alone = essay_model.predict(asked[:1], history=history)
+    assert essay_model.predict(asked, history=history)[:1] == pytest.approx(alone, abs=1e-6)
+
+
+def test_ids_of_the_training_data_get_a_warning(essay_model, essays):
+    with pytest.warns(EmpathicWarning, match="2 person ids also occurred"):
+        essay_model.predict(essays[:8])
+
+
+def test_missing_codes_blank_texts_and_ids_but_not_a_numeric_id(essay_model_folder):
+    model = EssayModel.load(essay_model_folder, missing=["NA", "-99", "99"])
+    table = pd.DataFrame({"person": ["NA", "99", "99"], "text": ["grief", "-99", "tears"]})
+    with pytest.warns(EmpathicWarning, match="1 row without a person id"):
+        assert model.predict_people(table)[["person", "texts"]].to_numpy().tolist() == [["99", 1]]
+
+
 def test_history_that_cannot_help_says_so(essay_model, model, essays):
     with pytest.warns(EmpathicWarning, match="none of its person ids"):
         essay_model.predict(NEW[:4], history=NEW[4:8])
@@ -182,4 +200,4 @@ def test_the_explanation_finds_the_planted_sentence_and_escapes_it(essay_model, 
     assert scored["empathy_raised_by"][0] == pytest.approx(scored["predicted_empathy"][0] - without)
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<script>" not in page
-    assert f"{sad} </span><sup>+{scored['empathy_raised_by'][0]:.2f}" in page
+    assert f"{sad}</span><sup>+{scored['empathy_raised_by'][0]:.2f}" in page

@@ -6,6 +6,7 @@ import pytest
 
 from empathic import InputError, StoryModel
 from empathic.store.directory import Directory
+from empathic.store.folder import Saved, save_model
 
 
 @pytest.fixture
@@ -58,6 +59,15 @@ def test_a_newer_format_is_refused_with_advice(folder):
     (folder / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match=r"format 99.*Upgrade empathic"):
         StoryModel.load(folder)
+
+
+def test_a_later_method_or_recipe_is_refused_with_advice(story_model, folder):
+    saved = story_model._fitted.to_saved()
+    recipe = saved.settings["encoder"] | {"version": 2, "stride": 8}
+    for change in ({"method": "later"}, {"encoder": recipe}):
+        save_model(folder, "stories", Saved(saved.settings | change, saved.arrays), "")
+        with pytest.raises(InputError, match="Upgrade empathic"):
+            StoryModel.load(folder)
 
 
 def test_saving_never_replaces_other_files(story_model, folder, tmp_path):

@@ -134,6 +134,25 @@ def test_a_reader_in_the_training_data_is_known_by_id_or_by_story(story_model, r
     assert set(story_model.rank(POOL, NEWCOMER, reader="person-000")["reader_ratings"]) == {5}
 
 
+def test_a_known_id_with_another_story_gets_a_note(story_model, ratings):
+    notes = story_model.predict_table(
+        ratings[:2].assign(reader_story=[ratings["reader_story"][0], NEWCOMER])
+    )["note"]
+    assert ["another story" in note for note in notes] == [False, True]
+
+
+def test_history_that_is_not_one_readers_or_not_new_is_noticed(story_model, ratings):
+    with pytest.raises(InputError, match="who gave its ratings"):
+        story_model.rank(POOL, NEWCOMER, history=NEW[["story", "rating"]])
+    with pytest.warns(EmpathicWarning, match="10 ratings in the history.*count twice"):
+        story_model.predict(NEW, history=ratings[:10])
+
+
+def test_a_scale_given_on_loading_is_used(story_model, story_model_folder):
+    on_seven = StoryModel.load(story_model_folder, scale="1-7").predict(NEW)
+    assert on_seven == pytest.approx(1 + 0.06 * story_model.predict(NEW))
+
+
 def test_rank_sorts_and_puts_empty_stories_last(story_model):
     ranked = story_model.rank(pd.DataFrame({"story": [None, *POOL["story"]]}), NEWCOMER)
     assert list(ranked["rank"][:-1]) == list(range(1, 13))

@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 from empathic import EmpathicWarning, InputError
+from empathic.tables.origin import name_of
 
 CLEAN = (
     'id,text,rating\n007,"I’m sad, café",5\n7,NA,2\n123456789012345678901234,"None\nof ""it""",7\n'
@@ -41,6 +43,11 @@ def test_variants_read_as_the_clean_file(read, content):
     table = read(content)
     assert list(table.columns) == ["id", "text", "rating"]
     assert table.to_numpy().tolist() == ROWS
+
+
+def test_a_row_of_column_groups_above_the_header_is_skipped(read):
+    table = read("Who,,What,,Score,\nperson,age,text,words,empathy,distress\np,30,Sad,1,5,4\n")
+    assert table.to_dict("list")["empathy"] == ["5"]
 
 
 def test_the_index_is_the_row_number_that_a_spreadsheet_shows(read):
@@ -100,9 +107,31 @@ def test_a_short_row_gets_a_warning(read):
 
 
 def test_in_one_column_an_empty_cell_keeps_its_row(read):
-    assert read('text\na\n""\n\nb\n')["text"].tolist() == ["a", None, "b"]
+    assert read('text\na\n""\n\nb\n')["text"].tolist() == ["a", None, None, "b"]
 
 
 def test_a_file_without_a_header_gets_a_warning(read):
     with pytest.warns(EmpathicWarning, match="looks like data"):
         read("1,I felt so sorry for that family.\n2,It did not move me at all.\n")
+
+
+def test_a_header_with_unnamed_columns_is_not_taken_for_a_title(read):
+    table = read("id,response,,\np1,I felt sad.,x,y\np2,It was fine.,x,y\n")
+    assert list(table["id"]) == ["p1", "p2"]
+    with pytest.raises(InputError, match="row 2: there are 2 cells"):
+        read("response\nSad, and very much so.\nFine, thank you.\n")
+    with pytest.warns(EmpathicWarning, match="row 2 was taken as the header"):
+        assert list(read("My study\nid,Q1,Q2\n1,2,3\n").columns) == ["id", "Q1", "Q2"]
+
+
+def test_stray_quotation_marks_that_swallow_rows_get_a_warning(read):
+    with pytest.warns(EmpathicWarning, match="row 2: a cell in quotation marks holds lines"):
+        read('id\ttext\n1\t"Why me\n2\tfine\n3\tshe said no"\n')
+
+
+def test_pandas_can_save_a_table_and_two_files_do_not_share_an_origin(read, tmp_path):
+    table = read(CLEAN)
+    table.to_parquet(tmp_path / "t.parquet")
+    assert pd.read_parquet(tmp_path / "t.parquet").to_numpy().tolist() == ROWS
+    assert name_of(table[:1]).endswith("t.csv")
+    assert name_of(pd.concat([table, read(CLEAN, "other.csv")])) == "The table"

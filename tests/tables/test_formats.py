@@ -184,6 +184,24 @@ def test_codes_in_alphabetical_order_are_not_taken_for_a_scale(labelled):
     assert ratings_in(labelled([1, 2, 3], german, codes=True)) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("codes", [(1, 4, 5, 6), (4, 3, 2, 1)])
+def test_codes_that_contradict_a_well_known_scale_are_refused(labelled, codes):
+    words = ("Strongly disagree", "Disagree", "Agree", "Strongly agree")
+    with pytest.raises(InputError, match="don't rise evenly"):
+        ratings_in(labelled(codes, dict(zip(codes, words, strict=True))))
+
+
+def test_a_header_merged_over_two_rows_is_one_header(read):
+    def fill(book):
+        sheet = sheet_of(book, [[], [None, "empathy", "distress"], ["Sad", 5, 4]])
+        sheet.merge_range("A1:A2", "text")
+        sheet.merge_range("B1:C1", "Ratings")
+
+    assert read(workbook(fill), "t.xlsx").to_dict("records") == [
+        {"text": "Sad", "empathy": 5, "distress": 4}
+    ]
+
+
 def test_a_folder_of_texts(tmp_path):
     for name, text in {
         "p10.txt": "ten\n",

@@ -49,6 +49,9 @@ def test_a_comma_that_could_mark_thousands_needs_evidence():
     [
         *[(SEVEN, [code]) for code in (99, -1, -99, 9, 55)],
         (SEVEN, [98, 99]),
+        ([1, 2, 3, 4, 5], [8, 9]),
+        ([-3, -2, -1, 0, 1, 2, 3], [-9]),
+        ([-3, -2, -1, 0, 1, 2, 3], [-99]),
         ([1, 2, 3], [-1, -2]),
         (SEVEN * 10, [0]),
         (SEVEN * 10, [8]),
@@ -108,7 +111,12 @@ def test_other_words_need_their_numbers(cells):
 
 
 @pytest.mark.parametrize(
-    ("cells", "answer"), [(AGREE, "Don’t know"), (["1", "3", "5"], "6 - Prefer not to say")]
+    ("cells", "answer"),
+    [
+        (AGREE, "Don’t know"),
+        (["1", "3", "5"], "6 - Prefer not to say"),
+        (["1", "3 - Not sure", "5"], "6 - Not sure"),
+    ],
 )
 def test_no_answer_is_never_a_point_of_the_scale(cells, answer):
     with pytest.raises(InputError, match=f"index {len(cells)}.*--missing"):

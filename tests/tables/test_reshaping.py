@@ -40,6 +40,11 @@ def test_without_a_stories_file_the_question_is_the_story_and_the_row_is_the_rea
     assert long["reader"].nunique() == 2
 
 
+def test_one_question_asked_of_every_story_is_not_a_story(read):
+    question = "How much do you feel for them?"
+    assert "story" not in read(f"mine,{question},{question}\nA,5,6\n", wide="How*")
+
+
 def test_a_bad_rating_is_named_by_its_place_in_the_wide_file(read):
     with pytest.raises(InputError, match=r'row 3, column "Q4_2": "99"'):
         read_ratings(read(WIDE.replace("1,2,", "1,99,"), wide="Q4_*"), "rating", Scale(1, 7))

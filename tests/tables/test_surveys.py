@@ -40,7 +40,9 @@ def test_qualtrics_gives_the_respondents_and_no_header_row(read, content):
 
 
 def test_a_question_row_is_found_without_qualtrics_own_columns_but_an_answer_is_kept(read):
-    assert len(read("Q1,Q2\nHow moved were you?,Tell us more.\n5,Sad\n")) == 1
+    with pytest.warns(EmpathicWarning, match="row 2 was taken to hold the questions"):
+        assert len(read("Q1,Q2\nRate your empathy.,Tell us more.\n5,Sad\n")) == 1
+    assert len(read("id,Q1,Q2\n1,Why would they?,Who cares?\n2,Awful.,Sad\n")) == 2
     assert len(read("Q1,Q2\nWhy would they do that?,I am sad.\nAwful.,Sad\n")) == 2
 
 
@@ -77,6 +79,10 @@ def test_where(read, condition, ids):
 def test_a_bad_condition_is_refused(read, condition, message):
     with pytest.raises(InputError, match=message):
         read(QUALTRICS, where=condition)
+
+
+def test_a_missing_code_meets_no_comparison(read):
+    assert list(read("id,age\n1,30\n2,999\n", where="age>=18", missing="999")["id"]) == ["1"]
 
 
 def test_surveymonkey_joins_its_two_header_rows(read):

@@ -60,7 +60,8 @@ def main(arguments: list[str] | None = None) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("default", EmpathicWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", "yellow")
-            app(arguments, prog_name="empathic")
+            # Given explicitly, or on Windows Typer would expand "Q4_*" as a file pattern.
+            app(sys.argv[1:] if arguments is None else arguments, prog_name="empathic")
     except EmpathicError as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -72,6 +72,7 @@ class Reading:
             separator=self.separator,
             codes=self.codes,
             labels=assignments("--label", "WORDS=NUMBER", self.label),
+            missing=self.missing or (),
             columns=self.columns(),
             **options,
         )

@@ -4,8 +4,10 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any, Literal
 
+from empathic._errors import InputError
 from empathic.encoders.checkpoint import Checkpoint
 
 # A change that moves vectors needs a new version, beside the code for the old one.
@@ -33,6 +35,11 @@ class Recipe:
         settings = asdict(self) | {"name": None, "revision": None}
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
+    @property
+    def title(self) -> str:
+        """The name for a card or a report. A folder's whole path would show the user's name."""
+        return self.name if self.revision else PureWindowsPath(self.name).name
+
     def describe(self) -> str:
         first, last = self.layers[0], self.layers[-1]
         layers = f"layer {last}" if first == last else f"layers {first} to {last}"
@@ -40,6 +47,10 @@ class Recipe:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Recipe":
+        if saved["version"] > RECIPE_VERSION or saved["pooling"] != "mean":
+            raise InputError(
+                "This model needs an encoder recipe of a later release. Upgrade empathic."
+            )
         return replace(cls(**saved), layers=tuple(saved["layers"]))
 
 

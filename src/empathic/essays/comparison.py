@@ -160,11 +160,8 @@ class Comparison:
         shorter, longer = sorted(group.mean_words for group in self._conditions)
         cautions = {
             CAUTION: not all(corrected),
-            "Predicted scores alone shrink real differences and react to topic words. The "
-            "corrected "
-            "estimate does neither, provided that the rated rows were chosen at random.": any(
-                corrected
-            ),
+            "A corrected estimate is free of the model's shrinking and topic effects only if the "
+            "rated rows were chosen at random.": any(corrected),
             "One group's texts are over a quarter longer, and length can move scores.": longer
             > 1.25 * shorter,
             "As a whole, these texts are unlike the model's training texts.": self._unlike_training,
@@ -183,7 +180,7 @@ class Comparison:
         )
         return (
             f"Texts were scored with empathic {__version__}, by a Bayesian linear model of "
-            f"{recipe.name} embeddings that was trained on {describe_data(self._fitted)}. Its "
+            f"{recipe.title} embeddings that was trained on {describe_data(self._fitted)}. Its "
             f"data: {self._fitted.facts['provenance']['source']} We compared the {b.texts:,} texts "
             f'of "{b.label}" with the {a.texts:,} of "{a.label}" by the difference in means, with '
             "a 95% t interval whose standard error was clustered by writer. Cohen's d divides it "

@@ -163,7 +163,7 @@ def _methods(
     return (
         f"We analysed {count(counts['texts'], 'text')} by {count(counts['writers'], 'writer')}, "
         f"rated for {' and '.join(target.describe() for target in targets)}, with empathic "
-        f"{__version__}. Texts were embedded with {recipe.name} ({recipe.describe()}). A Bayesian "
+        f"{__version__}. Texts were embedded with {recipe.title} ({recipe.describe()}). A Bayesian "
         "linear model used the vectors' principal components, measures of length and "
         f"style{also}. Its variances were set by marginal likelihood, and shrunk further by an "
         "inner cross-validation over writers; writers with known ratings were scored by a second "

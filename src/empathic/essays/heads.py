@@ -64,7 +64,7 @@ class Heads:
         unknown = self.stranger.predict(rows)
         if self.known is None:
             return unknown
-        known = self.known.predict(rows, history)
+        known = self.known.predict(rows, history, keep_weights=True)
         return _where(known.person_variance < self.known.variances["person"], known, unknown)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from empathic._errors import InputError, require_choice, warn
+from empathic._errors import InputError, count, require_choice, warn
 from empathic._types import FilePath, Floats
 from empathic.encoders.encoder import DEFAULT_ENCODER, Encoder
 from empathic.encoders.profile import TextProfile
@@ -179,7 +179,7 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         folder = Path(path or BUILTIN / _BUILT_IN["default"])
         if str(path) in _BUILT_IN and not folder.exists():
             folder = BUILTIN / _BUILT_IN[str(path)]
-        fitted = Fitted.from_saved(load_model(folder, "essays"))
+        fitted = Fitted.from_saved(load_model(folder, "essays", METHODS))
         model = cls(
             encoder=fitted.recipe.name,
             precision=fitted.recipe.precision,
@@ -208,7 +208,7 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _read(self, table: pd.DataFrame, scale: ScaleLike | None) -> tuple[Essays, list[Target]]:
         check_is_fitted(self)
-        given = Scale.parse_optional(scale)
+        given = Scale.parse_optional(self.scale if scale is None else scale)
         targets = [
             t if t.classes else replace(t, scale=given or t.scale) for t in self._fitted.targets
         ]
@@ -222,6 +222,12 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self._layout().roles(table, ("person",))
             known = read_history(earlier, self._layout(), targets, self._fitted.numeric, essays)
         scored = score_essays(self._fitted, self._own_encoder(), essays, targets, known)
+        if recognised := scored.training_writers:
+            warn(
+                f"{count(recognised, 'person id')} also occurred in the model's training data, and "
+                "those writers' earlier ratings move their scores. If they are other people, "
+                "give them new ids, or rename the person column."
+            )
         if scored.unlike_training:
             warn(
                 "As a whole, these texts are unlike the model's training texts, so its scores and "

@@ -25,7 +25,8 @@ class Scored:
     forecasts: Sequence[Forecast]  # for each target, of the rows that have a text
     notes: list[str]
     writer_ratings: Floats  # known to the model, history included
-    unlike_training: bool
+    unlike_training: bool = False
+    training_writers: int = 0  # of those here, whose effects the model has
 
     def means(self) -> Floats:
         """A column for each target, with NaN in the rows without a text."""
@@ -79,7 +80,7 @@ def score_essays(
     notes = np.full(len(essays.rows), "no text", dtype=object)
     if asked.rows.empty:
         nothing = Forecast(np.empty(0), np.empty((0, 1)), np.empty(0), np.empty(0))
-        return Scored(essays, targets, [nothing] * len(targets), list(notes), np.empty(0), False)
+        return Scored(essays, targets, [nothing] * len(targets), list(notes), np.empty(0))
     if history is not None and not any(heads.known for heads in fitted.heads):
         raise InputError(
             "This model can't use --history: its training data did not have several rated texts "
@@ -102,8 +103,9 @@ def score_essays(
     )
     known = fitted.writers.count_ratings(rows.person[own], rows.person[past])
     known *= any(heads.known for heads in fitted.heads)
+    recognised = len(set(rows.person[own][known > 0]) & set(range(len(fitted.writers.ratings))))
     far = len(texts.used()) >= 5 and fitted.profile.group_is_far(texts)
-    return Scored(essays, targets, forecasts, list(notes), known.astype(float), far)
+    return Scored(essays, targets, forecasts, list(notes), known.astype(float), far, recognised)
 
 
 def _columns(target: Target, forecast: Forecast) -> dict[str, Floats]:

@@ -50,11 +50,11 @@ class Outcome:
         first, gain = next(iter(self.scores.metrics)), self.scores.gain["mse"]
         low, high = gain.estimate.low or 0, gain.estimate.high or 0
         verdict = (
-            "clearly smaller than"
+            "significantly smaller than"
             if low > 0
-            else "clearly larger than"
+            else "significantly larger than"
             if high < 0
-            else "not clearly different from"
+            else "not significantly different from"
         )
         return (
             f"{metric_title(first)} {estimate_text(first, self.scores.metrics[first])}, with an "

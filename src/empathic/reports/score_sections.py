@@ -44,7 +44,7 @@ def score_sections(scores: Scores, words: Wording, *, plots: bool) -> list[Secti
         overview = [methods_plot({"Model": scores.metrics} | methods, (first, "mse", order))]
         panels = [
             (by_person, first, scores.by_person_ratings),
-            (by_item, order if order == "pair_accuracy" else first, scores.by_item_ratings),
+            (by_item, "pair_accuracy", scores.by_item_ratings),
         ]
         panels = [panel for panel in panels if len(panel[2]) > 1]
         curves = [curves_plot(panels)] if panels else []

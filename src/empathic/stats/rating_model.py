@@ -94,8 +94,13 @@ class RatingModel:
     persons: Effects
     items: Effects
 
-    def predict(self, rows: Rows, history: tuple[Rows, Floats] | None = None) -> Forecast:
-        """Forecast `rows`, after a posterior update with any further ratings."""
+    def predict(
+        self, rows: Rows, history: tuple[Rows, Floats] | None = None, *, keep_weights: bool = False
+    ) -> Forecast:
+        """Forecast `rows`, after a posterior update with any further ratings.
+
+        With `keep_weights`, the history moves only its own people's and items' effects.
+        """
         person, item = self._effects(rows)
         mean, root = rows.features @ self.weights + person.mean + item.mean, self.root
         if history is not None and len(history[1]):
@@ -105,7 +110,7 @@ class RatingModel:
             known_person, known_item = self._effects(known)
             loadings = self._loadings(known.features, known_person, known_item)
             change = CrossedSystem(loadings, ratings - self.predict(known).mean, by, of).solve(
-                root,
+                np.zeros((len(root), 1)) if keep_weights else root,
                 known_person.variance[first_by],
                 known_item.variance[first_of],
                 self.variances["noise"],
@@ -113,7 +118,7 @@ class RatingModel:
             mean += self._loadings(rows.features, person, item) @ change.weights
             person = _changes(person, rows.person, people, change.persons)
             item = _changes(item, rows.item, things, change.items)
-            mean, root = mean + person.mean + item.mean, change.root
+            mean, root = mean + person.mean + item.mean, root if keep_weights else change.root
         from_weights = self._loadings(rows.features, person, item) @ root
         return Forecast(
             mean, from_weights, person.variance, item.variance + self.variances["noise"]

@@ -94,7 +94,8 @@ def score(held_out: HeldOutPredictions, names: Sequence[str], seed: int = 0) -> 
     by_person_ratings = _bands(table, "person_ratings")
     if (revealed := held_out.with_history) is not None:
         by_person_ratings = {str(n): rows for n, rows in revealed.groupby("person_ratings")}
-    by_item_ratings = _bands(table, "item_ratings") if "item_mean" in baselines else {}
+    # Only a task that ranks items learns from an item's ratings.
+    by_item_ratings = _bands(table, "item_ratings") if "pair_accuracy" in names else {}
     return Scores(
         metrics=_estimates(model),
         baselines={baseline: _estimates(draws) for baseline, draws in baselines.items()},

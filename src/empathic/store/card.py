@@ -47,7 +47,7 @@ def render_card(
         "Versions": _list(
             [
                 f"empathic {__version__}, with {libraries}",
-                f"Encoder: `{recipe.name}`{revision}",
+                f"Encoder: `{recipe.title}`{revision}",
                 f"Recipe {recipe.version}: {recipe.describe()}",
             ]
         ),

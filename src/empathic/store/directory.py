@@ -48,6 +48,9 @@ class Directory:
         """Each row's number. Newcomers get numbers beyond the known ones, for this call only."""
         return self._assign(identities, ChainMap({}, self.numbers))  # type: ignore[arg-type]
 
+    def knows_text(self, text: str) -> bool:
+        return any(self._hash(kind, text) in self.numbers for kind in ("text", "alias"))
+
     def count_ratings(self, numbers: Ints, history: Ints) -> Ints:
         counts = np.bincount(history, minlength=max(len(self.ratings), numbers.max(initial=0) + 1))
         counts[: len(self.ratings)] += self.ratings

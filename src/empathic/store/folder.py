@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -72,7 +72,7 @@ def save_model(folder: Path, task: str, saved: Saved, card: str) -> None:
         (draft / CARD).write_bytes(card.encode())
 
 
-def load_model(folder: Path, task: str) -> Saved:
+def load_model(folder: Path, task: str, methods: Collection[str]) -> Saved:
     if not (folder / SETTINGS).is_file():
         raise InputError(
             f"{folder} is not a saved model: there is no {SETTINGS} in it. "
@@ -95,6 +95,10 @@ def load_model(folder: Path, task: str) -> Saved:
         raise InputError(f"{folder} is a model for {found}, not {task}. Use `empathic {found}`.")
     if _checksum(settings) != expected[0]:
         raise _damaged(folder / SETTINGS)
+    if settings["method"] not in methods:
+        raise InputError(
+            f'{folder} uses the method "{settings["method"]}". Upgrade empathic to use it.'
+        )
     try:
         weights = (folder / WEIGHTS).read_bytes()
     except OSError as error:

@@ -119,7 +119,7 @@ def _methods(
         f"{count(counts['readers'], 'reader')} of {count(counts['stories'], 'story', 'stories')} "
         f"with empathic {__version__}. Following Chen et al. (2025), each rating was predicted "
         "from the reader's own story and the story they read. Texts were embedded with "
-        f"{recipe.name} ({recipe.describe()}). A Bayesian linear mixed model combined random "
+        f"{recipe.title} ({recipe.describe()}). A Bayesian linear mixed model combined random "
         "effects for readers and stories with principal components of both texts, their "
         "interactions, and measures of length and style; its variances were set by marginal "
         f"likelihood. The model was tested {protocol}, with the components, variances and weights "

@@ -151,7 +151,9 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def load(cls, path: FilePath | None = None, **params: Any) -> Self:
         """A saved model, or the built-in one. `params` are those of the constructor."""
-        fitted = Fitted.from_saved(load_model(Path(path or BUILTIN / "stories"), "stories"))
+        fitted = Fitted.from_saved(
+            load_model(Path(path or BUILTIN / "stories"), "stories", METHODS)
+        )
         recipe, ends = fitted.recipe, (fitted.scale.low, fitted.scale.high)
         model = cls(encoder=recipe.name, precision=recipe.precision, scale=ends)
         model.set_params(**params)
@@ -172,7 +174,10 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self, rows: pd.DataFrame, history: TableLike | None, given: ScaleLike | None
     ) -> tuple[Predictions | None, Scale]:
         check_is_fitted(self)
-        scale, known = Scale.parse_optional(given) or self._fitted.scale, None
+        scale, known = (
+            Scale.parse_optional(self.scale if given is None else given) or self._fitted.scale,
+            None,
+        )
         if history is not None and len(table := as_table(history)):
             known = read_history(table, self._layout(), scale, rows)
             if given is None:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from empathic._errors import count, warn
 from empathic._types import Bools, Floats, Ints
 from empathic.encoders.encoder import Encoder
 from empathic.stats.rating_model import Forecast
+from empathic.store.directory import Directory
 from empathic.stories.fitted import Fitted
 from empathic.stories.personal import Pairs
 from empathic.tables.results import join_notes, spread, whole_numbers
@@ -39,6 +41,17 @@ def predict_rows(
     # Numbered together, so that a newcomer in the history is the same one in the rows.
     everything = fitted.pairs(pd.concat([history, asked]), encoder)
     known, pairs = map(everything.take, np.split(np.arange(len(y) + len(asked)), [len(y)]))
+    if repeats := int(
+        np.sum(
+            (known.person < len(fitted.readers.ratings))
+            & (known.item < len(fitted.stories.ratings))
+        )
+    ):
+        warn(
+            f"For {count(repeats, 'rating')} in the history, the model knows both the reader and "
+            "the story. Any that it was fitted on now count twice: leave those out of the "
+            "history."
+        )
     return Predictions(
         pairs,
         fitted.personal.forecast(pairs, known, y),
@@ -60,6 +73,7 @@ def result_columns(
         notes[scored] = join_notes(
             fitted.story_profile.notes("story", pairs.stories),
             fitted.reader_profile.notes("reader story", pairs.readers),
+            _reused_id_notes(fitted.readers, pairs),
         )
     mean, low, high, reader_ratings, story_ratings = (spread(n, scored) for n in numbers)
     return {
@@ -70,3 +84,12 @@ def result_columns(
         "story_ratings": whole_numbers(story_ratings),
         "note": notes,
     }
+
+
+def _reused_id_notes(readers: Directory, pairs: Pairs) -> list[str]:
+    strange = [not readers.knows_text(text) for text in pairs.readers.texts]
+    note = "reader id is in the training data with another story, and is taken as the same person"
+    return [
+        note if person < len(readers.ratings) and strange[text] else ""
+        for person, text in zip(pairs.person, pairs.readers.index, strict=True)
+    ]

@@ -20,13 +20,15 @@ _FEWEST_RATINGS = 10
 
 
 def read_pairs(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    return _fill_texts(_texts(table, layout.roles(table, ("reader_story", "story"), TEXT_ROLES)))
+    return _fill_texts(
+        _texts(table, layout.roles(table, ("reader_story", "story"), TEXT_ROLES), layout)
+    )
 
 
 def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Stories to rank. Columns about readers may be chosen for the history, and are not read."""
     roles = layout.roles(table, ("story",)) | layout.roles(table, (), ("story_id",), strict=False)
-    return _texts(table, roles)
+    return _texts(table, roles, layout)
 
 
 def read_rated(
@@ -34,7 +36,7 @@ def read_rated(
 ) -> tuple[pd.DataFrame, Scale]:
     roles = layout.roles(table, ("reader_story", "story", "rating"), TEXT_ROLES, strict=strict)
     values, scale = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
-    rated = _fill_texts(_texts(table, roles)).assign(y=scale.to_unit(values))
+    rated = _fill_texts(_texts(table, roles, layout)).assign(y=scale.to_unit(values))
     if (rated[rated["story_id"] != ""].groupby("story_id")["story"].nunique() > 1).any():
         warn(f"{name_of(table)}: a story id has several texts. Each text counts as its own story.")
     has_texts = (rated["reader_story"] != "") & (rated["story"] != "")
@@ -64,9 +66,10 @@ def read_history(
     if not roles["story"] and not roles["story_id"]:
         layout.roles(table, ("story",), strict=False)  # raises the message for a missing column
     values, _ = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
-    known = _texts(table, roles)
+    known = _texts(table, roles, layout)
     readers = asked[["reader", "reader_story"]].drop_duplicates()
-    if not roles["reader_story"] and len(readers) == 1 and known["reader"].nunique() == 1:
+    several = known["reader"].nunique() > 1 or known[known["reader"] == ""].duplicated().any()
+    if not roles["reader_story"] and len(readers) == 1 and not several:
         # One reader is asked about, and nothing says that these ratings are someone else's.
         name, text = readers.iloc[0]
         if not name or known["reader"].iloc[0] in ("", name):
@@ -84,8 +87,8 @@ def read_history(
     return known.assign(y=scale.to_unit(values))[usable]
 
 
-def _texts(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
-    columns = {role: texts(table, roles.get(role, ())) for role in TEXT_ROLES}
+def _texts(table: pd.DataFrame, roles: Roles, layout: Layout) -> pd.DataFrame:
+    columns = {role: texts(table, roles.get(role, ()), layout.missing) for role in TEXT_ROLES}
     return pd.DataFrame(columns, dtype=object)
 
 

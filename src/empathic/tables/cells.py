@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -39,12 +39,18 @@ def tidy(cell: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def texts(table: pd.DataFrame, columns: tuple[str, ...]) -> list[str]:
+def texts(
+    table: pd.DataFrame, columns: tuple[str, ...], missing: Collection[str] = ()
+) -> list[str]:
     """Each row's clean text, joined over `columns`; "" where there is none."""
     if not columns:
         return [""] * len(table)
+    # A code such as 99 is meant for ratings, and may well be someone's id.
+    absent = {"", *(clean_text(code) for code in missing if not str(code).isdecimal())}
     parts = [[clean_text(value) for value in table[column].tolist()] for column in columns]
-    return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
+    return [
+        " ".join(part for part in row if part not in absent) for row in zip(*parts, strict=True)
+    ]
 
 
 def consent_revoked(table: pd.DataFrame) -> Bools:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pandas as pd
 
@@ -17,6 +18,7 @@ NO_ANSWER = re.compile(
     r"do(n'?t| not) know|prefer not|rather not|not applicable|does(n'?t| not) apply|\bn/a\b"
     r"|no (answer|opinion|response)|refused|can'?t say|\bmissing\b|\bskipped\b"
 )
+UNSURE = re.compile(r"not sure|unsure")  # a midpoint, unless it has the highest code
 _NEUTRAL = "neither agree nor disagree|neither disagree nor agree|neutral|undecided"
 _SCALES = [
     [step.split("|") for step in scale.split(" < ")]
@@ -75,6 +77,7 @@ def labels_of(
     # SPSS's and Stata's automatic recoding numbers labels by the alphabet, which is no scale.
     alphabetical = len(codes) > 2 and not mixed and by_code == sorted(codes)
     if codes and not alphabetical:
+        _check_order(codes, place)
         return Labels({**codes, **origin.given_labels})
     if mixed or origin.given_labels.keys() & set(words):
         return Labels(origin.given_labels)
@@ -88,6 +91,18 @@ def labels_of(
             'Give each label its number, as in --label "high=3", or pass --codes to use them.'
         )
     return known
+
+
+def _check_order(codes: Mapping[str, float], place: str) -> None:
+    """Survey tools number choices as they were added or shown, not always as a scale."""
+    steps = _known_scale(set(codes), None).values
+    gaps = {codes[b] - codes[a] for a, b in pairwise(sorted(steps, key=steps.__getitem__))}
+    if len(gaps) > 1 or min(gaps, default=1) < 0:
+        listed = ", ".join(f"{label} = {code:g}" for label, code in codes.items())
+        raise InputError(
+            f"{place}: its codes don't rise evenly along the scale ({listed}). Give each label "
+            "its number with --label, or pass --codes to use them as they are."
+        )
 
 
 def _known_scale(words: set[str], scale: Scale | None) -> Labels:

@@ -11,7 +11,7 @@ import pandas as pd
 from empathic._errors import InputError
 from empathic._types import Floats, Ints
 from empathic.tables.cells import text_of, tidy
-from empathic.tables.labels import NO_ANSWER, labels_of
+from empathic.tables.labels import NO_ANSWER, UNSURE, labels_of
 from empathic.tables.origin import cell_name, origin_of, quoted
 from empathic.tables.scale import Scale
 
@@ -65,6 +65,8 @@ def read_numbers(
         ],
         float,
     )
+    unsure = np.array([bool(UNSURE.search(cell)) for cell in cells], bool)
+    values[unsure & (values > np.nanmax(values[~unsure], initial=-math.inf))] = math.nan
     unreadable = ~np.isfinite(values) & ~np.array(absent, bool)
     values[unreadable | np.array(absent, bool)] = math.nan
     return Numbers(values[rows], np.flatnonzero(unreadable[rows]), labels.scale)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -18,17 +19,26 @@ class Origin:
     given_labels: Mapping[str, float] = field(default_factory=dict)  # the user's, for any column
     wide_columns: Mapping[str, str] = field(default_factory=dict)  # by story id
 
-    def __deepcopy__(self, memo: object) -> "Origin":
-        return self  # pandas copies `attrs` at every step
+
+class _Holder(dict[str, str]):
+    """Carries an origin in `attrs`, which pandas copies at every step and saves as JSON."""
+
+    origin: Origin
+
+    def __deepcopy__(self, memo: object) -> "_Holder":
+        return self
 
 
 def origin_of(table: pd.DataFrame) -> Origin:
-    origin = table.attrs.get("origin")
-    return origin if isinstance(origin, Origin) else Origin("The table")
+    holder = table.attrs.get("empathic")
+    return holder.origin if isinstance(holder, _Holder) else Origin("The table")
 
 
 def with_origin(table: pd.DataFrame, origin: Origin | None = None, **changes: Any) -> pd.DataFrame:
-    table.attrs["origin"] = replace(origin or origin_of(table), **changes)
+    origin = replace(origin or origin_of(table), **changes)
+    # By this content, pandas drops the origin when it concatenates different files.
+    holder = table.attrs["empathic"] = _Holder(file=Path(origin.name).name, read=str(id(origin)))
+    holder.origin = origin
     return table
 
 

@@ -24,7 +24,7 @@ def read_ratings(
     expected = f"a rating from {scale}" if scale else "a rating"
     if len(unreadable):
         cell = tidy(text_of(table[column].iloc[unreadable[0]]))
-        label = re.fullmatch(r"[^\W\d][\w' ,-]{2,40}", cell) and not NO_ANSWER.search(cell)
+        label = re.fullmatch(r"[^\W\d][\w' ,-]{3,40}", cell) and not NO_ANSWER.search(cell)
         remedy = f'give each label its number as in --label "{cell}=3", ' if label else ""
         raise _refusal(table, column, unreadable, f"is not {expected}", remedy)
     given = np.flatnonzero(~np.isnan(values))
@@ -56,7 +56,7 @@ def _refusal(
         for cell, position in zip(cells[1:], positions[1:], strict=False)
     )
     also = f" So too {count(len(positions) - 1, 'more cell')}, such as {others}." if others else ""
-    code = cells[0] if len(cells[0].split()) == 1 and len(cells[0]) < 40 else quoted(cells[0])
+    code = cells[0] if re.fullmatch(r"[\w./-]{1,40}", cells[0]) else quoted(cells[0])
     return InputError(
         f"{cell_name(table, positions[0], column)}: {quoted(cells[0])} {problem}.{also} "
         f"Fix the cell, {remedy}or pass --missing {code}."
@@ -71,19 +71,18 @@ def usable_rows(table: pd.DataFrame, ratings: Floats, has_text: Bools) -> Bools:
         "with no rating": np.isnan(ratings),
         "with a text missing": ~has_text,
     }
+    left_out_for = {}
     for reason, applies in reasons.items():
         if len(left_out := np.flatnonzero(applies & usable)):
-            first = row_name(table, left_out[0])
-            warn(
-                f"{name_of(table)}: left out {count(len(left_out), 'row')} {reason} (first: "
-                f"{first})."
-            )
+            left_out_for[f"{count(len(left_out), 'row')} {reason}"] = row_name(table, left_out[0])
         usable &= ~applies
     if not usable.any():
         raise InputError(
-            f"{name_of(table)} has no row with both a rating and its text. "
+            f"{name_of(table)} has no usable row: {', '.join(left_out_for)}. "
             "Check the columns and the ids, or choose columns with --column."
         )
+    for rows, first in left_out_for.items():
+        warn(f"{name_of(table)}: left out {rows} (first: {first}).")
     return usable
 
 

@@ -32,6 +32,7 @@ def read_table(
     stories: FilePath | None = None,
     people: FilePath | None = None,
     where: str | Sequence[str] = (),
+    missing: str | Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, Parquet, JSON, JSON Lines, SPSS or Stata file, or a folder of texts.
@@ -50,6 +51,7 @@ def read_table(
         stories: A table of stories to join by story id.
         people: A table of people to join by person id.
         where: Conditions that rows must meet, as "Finished=1" or "age>=18".
+        missing: Cells that mean "no answer", which no comparison in `where` lets through.
         columns: The id columns for `wide` and the joins, as {"reader": "PID"}.
     """
     side = FileOptions(encoding, separator, None, codes)
@@ -64,7 +66,7 @@ def read_table(
         table = wide_to_long(table, _as_list(wide), story_table, columns or {})
     if story_table is not None:
         table = join_stories(table, story_table, columns or {})
-    table = select_rows(table, _as_list(where))
+    table = select_rows(table, _as_list(where), _as_list(missing))
     warn_of_doubtful_responses(table)
     return table
 

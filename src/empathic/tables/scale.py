@@ -80,14 +80,23 @@ def likely_codes(values: Floats) -> Bools:
         few = len(levels[levels < 0]) <= 3
         if few and (lopsided or (whole and 0 not in levels) or len(levels) > 15):
             return negative
-    if len(levels) > 2:
-        gap = int(np.argmax(np.diff(levels)))
-        rest, beyond = levels[: gap + 1], levels[gap + 1 :]
-        far = beyond[0] - rest[-1] > 2 * max(float(np.ptp(rest)), 3)
-        if len(rest) > 1 and len(beyond) <= 4 and (far or (beyond[0] == 9 and rest[-1] <= 7)):
-            return values > float(rest[-1])
+    for sign in (1, -1):
+        if (limit := _last_before_codes(np.sort(sign * levels))) is not None:
+            return np.asarray(sign * values > limit)
     for scale in _COMMON:  # a stray value or two beside ratings that reach a usual scale's top
         outside = scale.excludes(values)
         if scale.high in levels and 0 < outside.mean() <= 0.02:
             return outside
     return np.zeros(len(values), dtype=bool)
+
+
+def _last_before_codes(levels: Floats) -> float | None:
+    """The level after which only a few follow: far off, or the usual 8 and 9 beyond a gap."""
+    if len(levels) < 3:
+        return None
+    gap = int(np.argmax(np.diff(levels)))
+    rest, beyond = levels[: gap + 1], levels[gap + 1 :]
+    distance = float(beyond[0] - rest[-1])
+    far = distance > 2 * max(float(np.ptp(rest)), 3) and len(beyond) <= min(4, len(rest))
+    usual = distance >= 2 and beyond[-1] == 9 and beyond[0] >= 7 and len(rest) > len(beyond)
+    return float(rest[-1]) if len(rest) > 1 and (far or usual) else None

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -19,7 +19,9 @@ _ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator
 _OPERATOR = re.compile(r"!=|==|<=|>=|=|<|>")
 
 
-def select_rows(table: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
+def select_rows(
+    table: pd.DataFrame, conditions: Sequence[str], missing: Collection[str]
+) -> pd.DataFrame:
     for condition in conditions:
         # A question may itself hold "<br>" or "=", so the split is where a column's name ends.
         splits = list(_OPERATOR.finditer(condition))
@@ -31,7 +33,7 @@ def select_rows(table: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
             (s for s in splits if column_named(table, condition[: s.start()].strip())), splits[0]
         )
         column = require_column(table, condition[: split.start()].strip())
-        keep = _matching(table, column, split[0], condition[split.end() :].strip())
+        keep = _matching(table, column, split[0], condition[split.end() :].strip(), missing)
         if not keep.any():
             values = sorted_labels(set(map(clean_text, table[column])))
             raise InputError(
@@ -61,7 +63,9 @@ def select_columns(table: pd.DataFrame, patterns: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _matching(table: pd.DataFrame, column: str, relation: str, value: str) -> Bools:
+def _matching(
+    table: pd.DataFrame, column: str, relation: str, value: str, missing: Collection[str]
+) -> Bools:
     if relation in _ORDERS:
         try:
             bound = float(value)
@@ -69,7 +73,7 @@ def _matching(table: pd.DataFrame, column: str, relation: str, value: str) -> Bo
             raise InputError(
                 f'--where compares with {relation} by number; got "{value}".'
             ) from error
-        return np.asarray(_ORDERS[relation](read_quantity(table, column, ()), bound))
+        return np.asarray(_ORDERS[relation](read_quantity(table, column, missing), bound))
     wanted = {_spelling(option) for option in value.split("|")}
     codes = origin_of(table).value_labels.get(column, {})
     wanted |= {_spelling(label) for label, code in codes.items() if _spelling(code) in wanted}

@@ -1,7 +1,8 @@
 """Turn a survey with a column for each story into a table with a row for each rating."""
 
+import hashlib
+import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -36,18 +37,20 @@ def wide_to_long(
         raise InputError(f"{name_of(table)}: the columns given to --wide are empty. Choose others.")
     added = {"story_id": np.array(ids, dtype=object)[places], "rating": cells[rows, places]}
     if stories is None:
-        questions = [origin.questions.get(column) or column for column in rated]
-        if min(len(question.split()) for question in questions) >= 5:
+        questions = [
+            origin.questions.get(column) or re.sub(r" \[\d+]$", "", column) for column in rated
+        ]
+        if min(len(question.split()) for question in questions) >= 5 and len(set(questions)) == len(
+            rated
+        ):
             added["story"] = np.array(questions, dtype=object)[places]
             log.info(f"{name_of(table)}: each question's text is taken as its story.")
     if "reader" not in chosen and not column_named(rest, "reader"):
         column = person_column(rest, chosen)
         readers = texts(rest, (column,) if column else ())
+        survey = hashlib.sha256(repr(cells.tolist()).encode()).hexdigest()[:8]
         # Without an id, the name ties a row's ratings together and matches nobody in another file.
-        readers = [
-            r or f"{Path(origin.name).name} row {n}"
-            for r, n in zip(readers, table.index, strict=True)
-        ]
+        readers = [r or f"row {n} of {survey}" for r, n in zip(readers, table.index, strict=True)]
         added["reader"] = np.array(readers, dtype=object)[rows]
     long = rest.iloc[rows].assign(
         **{k: pd.Series(v, table.index[rows], dtype=object) for k, v in added.items()}

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from empathic._errors import InputError
+from empathic._errors import InputError, warn
 from empathic.tables.roles import is_role_name
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
@@ -38,7 +38,21 @@ def split_rows(text: str, name: str, separator: str | None = None) -> tuple[list
                 'the closing one. Write a mark inside a cell twice (""), or export the file again.'
             ) from error
         rows = unquoted  # many programs write TSV without quoting
+    if separator == "\t":
+        _warn_of_swallowed_rows(rows, text, name)
     return rows, SEPARATORS.get(separator, "none" if separator == _NO_SEPARATOR else separator)
+
+
+def _warn_of_swallowed_rows(rows: list[list[str]], text: str, name: str) -> None:
+    """In a TSV without quoting, two stray quotation marks make one cell of the rows between."""
+    spanning = (n for n, row in enumerate(rows, 1) if any("\n" in c and "\t" in c for c in row))
+    if (first := next(spanning, None)) and len(
+        {line.count("\t") for line in text.split("\n") if line.strip()}
+    ) == 1:
+        warn(
+            f"{name}, row {first}: a cell in quotation marks holds lines that look like rows. "
+            "If they are, remove the mark that opens the cell, or export the file as xlsx."
+        )
 
 
 def _reader(

@@ -31,14 +31,26 @@ def table_from_rows(rows: Sequence[Row], name: str, *, ragged: bool = False) -> 
     if ragged:
         start = [[*row, *[None] * longest][:longest] for row in start]
     titles = _count_titles(start)
-    if titles:
+    if titles and not _is_known(start[titles]):
+        if any(re.search(r"\w \w.*[.!]$", str(cell).strip()) for cell in start[titles]):
+            titles = 0  # sentences, so these are answers below a header with unnamed columns
+        else:
+            warn(
+                f"{name}: row {numbers[titles]} was taken as the header, and the rows above it as "
+                "titles. If that is wrong, give every column a name in the first row."
+            )
+    elif titles:
         log.info(f"{name}: the header is row {numbers[titles]}; what stands above it was skipped.")
     header = read_header(start[titles:])
+    if header.guessed:
+        warn(
+            f"{name}: row {numbers[titles + 1]} was taken to hold the questions, not answers. "
+            "If it is a respondent, rename the columns so that they don't start with Q."
+        )
     width, end = len(header.names), numbers[titles + header.rows - 1]
     if width == 1:  # here an empty cell is a person who wrote nothing, not an empty row
-        numbers = [
-            number for number, row in enumerate(rows, 1) if _extent(row) or (row and not ragged)
-        ]
+        last = numbers[-1] if ragged else max(n for n, row in enumerate(rows, 1) if row)
+        numbers = list(range(1, last + 1))
     numbers = [number for number in numbers if number > end]
     body = [rows[number - 1] for number in numbers]
     if not ragged:
@@ -78,22 +90,34 @@ def _extent(row: Row) -> int:
 
 
 def _count_titles(rows: Sequence[Row]) -> int:
-    """Titles and "Exported: today" lines have one or two cells, above a wider row of names."""
+    """How many rows stand above the header: titles, "Exported: today", or groups of columns."""
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        cells = [cell for cell in row if _filled(cell)]
+        cells, below = [cell for cell in row if _filled(cell)], rows[position + 1 :]
+        if _is_known(row) and (len(cells) > 2 or all(is_role_name(str(cell)) for cell in cells)):
+            return position
+        if below and _is_groups_above(row, below[0]):
+            continue
+        # A title has one or two cells. The header is a wider row of names, like most below.
         names = all(isinstance(c, str) and not re.fullmatch(r"[-+\d.,\s]+", c) for c in cells)
         wider = all(_extent(above) < _extent(row) for above in rows[:position])
-        known = any(is_role_name(str(cell)) for cell in cells)
-        usual = (
-            sum(len(below) >= _extent(row) for below in rows[position:]) > len(rows[position:]) / 2
-        )
+        usual = sum(len(other) >= _extent(row) for other in below) >= len(below) / 2
         if len(cells) > 2:
             return position if names and wider and usual else 0
-        if known and all(is_role_name(str(cell)) for cell in cells):
-            return position
         if position and names and wider and len(cells) == 2 == max(map(_extent, rows)):
             return position
     return 0
+
+
+def _is_known(row: Row) -> bool:
+    return any(is_role_name(str(cell)) for cell in row if _filled(cell))
+
+
+def _is_groups_above(row: Row, below: Row) -> bool:
+    """Each group's name stands above its first column only, and the columns' names follow."""
+    known = sum(is_role_name(str(cell)) for cell in below)
+    return (
+        known > 1 and sum(map(_filled, row)) <= _extent(below) / 2 == sum(map(_filled, below)) / 2
+    )
 
 
 def _warn_if_no_header(names: Sequence[str], name: str) -> None:
@@ -112,7 +136,7 @@ def _check_widths(body: Sequence[Row], numbers: Sequence[int], width: int, name:
                 f"{width}. A text or a decimal number probably holds the separator. Put that cell "
                 "in quotation marks, or pass --separator."
             )
-        if len(row) < width:
+        if row and len(row) < width:
             short.append(number)
     if short:
         warn(

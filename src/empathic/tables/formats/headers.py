@@ -22,6 +22,7 @@ class Header:
     questions: list[str]
     rows: int = 1
     layout: str = ""
+    guessed: bool = False
 
 
 def read_header(rows: Sequence[Sequence[Any]]) -> Header:
@@ -31,12 +32,14 @@ def read_header(rows: Sequence[Sequence[Any]]) -> Header:
     first, second, third, *_ = [(row + [""] * width)[:width] for row in [*cells, [], []]]
     if _are_import_ids(second):  # the question row was deleted
         return Header(first, [], 2, "Qualtrics")
-    if _are_import_ids(third) or _are_questions(first, second, cells[2:]):
+    if _are_import_ids(third) or _repeats_fields(first, second):
         # Old exports call their first columns V1 to V10, and name them in the second row.
         names = [
             b if re.fullmatch(r"V\d+", a) and b else a for a, b in zip(first, second, strict=True)
         ]
         return Header(names, second, 3 if _are_import_ids(third) else 2, "Qualtrics")
+    if _look_like_questions(first, second, cells[2:]):
+        return Header(first, second, 2, "Qualtrics", guessed=True)
     if not second[0] and (plain(first[0]) == "respondentid" or "Open-Ended Response" in second):
         return Header(_surveymonkey_names(first, second), [], 2, "SurveyMonkey")
     return Header(first, [], 1, layout_of(first))
@@ -57,24 +60,27 @@ def _are_import_ids(row: Sequence[str]) -> bool:
     return sum(bool(re.match(r"""\{\s*["']ImportId["']""", cell)) for cell in row) > len(row) / 2
 
 
-def _are_questions(
+def _repeats_fields(first: Sequence[str], second: Sequence[str]) -> bool:
+    return any(
+        plain(text) in _QUALTRICS_FIELDS
+        and (plain(name) == plain(text) or re.fullmatch(r"V\d+", name))
+        for name, text in zip(first, second, strict=True)
+    )
+
+
+def _look_like_questions(
     first: Sequence[str], second: Sequence[str], below: Sequence[Sequence[str]]
 ) -> bool:
-    for name, text in zip(first, second, strict=True):
-        if plain(text) in _QUALTRICS_FIELDS and (
-            plain(name) == plain(text) or re.fullmatch(r"V\d+", name)
-        ):
-            return True
-    # With Qualtrics' own columns deleted, only the questions are left to go by.
+    """With Qualtrics' own columns deleted, only the questions are left to go by."""
     columns = zip_longest(first, second, *below, fillvalue="")
     asked = [(text, rest) for name, text, *rest in columns if re.fullmatch(r"Q\d[\w.#]*", name)]
-    if len(asked) < 2 or not all(text and not _NUMBER.fullmatch(text) for text, _ in asked):
+    if len(asked) < 2 or not all(text for text, _ in asked) or any(map(_NUMBER.fullmatch, second)):
         return False
-    answers = ((text, [cell for cell in rest if cell]) for text, rest in asked)
-    return any(
-        len(text.split()) >= 3 and cells and all(map(_NUMBER.fullmatch, cells)) and "?" in text
-        for text, cells in answers
-    ) or all(text.endswith("?") for text, _ in asked)
+    prose_above_numbers = any(
+        len(text.split()) >= 3 and any(rest) and all(map(_NUMBER.fullmatch, filter(None, rest)))
+        for text, rest in asked
+    )
+    return prose_above_numbers or all(text.endswith("?") for text, _ in asked)
 
 
 def _surveymonkey_names(questions: Sequence[str], parts: Sequence[str]) -> list[str]:

@@ -101,10 +101,16 @@ def _value(cell: Any) -> Any:
 
 def _fill_merged(rows: list[list[Any]], ranges: list[str]) -> None:
     """A cell merged downwards, such as one id beside five ratings, belongs to each of its rows."""
+    # In a header of two rows, the merged names complete the lower row, and the upper one goes.
+    header = next((n for n, row in enumerate(rows, 1) if sum(c is not None for c in row) > 1), 0)
+    header_end = header
     for merged in ranges:
         column, top, _, bottom = (int(bound or 0) for bound in range_boundaries(merged))
-        if top <= len(rows) and 0 < column <= len(rows[top - 1]):
+        if 0 < top <= len(rows) and 0 < column <= len(rows[top - 1]):
+            header_end = max(header_end, min(bottom, len(rows))) if top == header else header_end
             for row in rows[top:bottom]:
                 if any(cell is not None for cell in row):
                     row.extend([None] * (column - len(row)))
                     row[column - 1] = rows[top - 1][column - 1]
+    if any(rows[header_end - 1] if header else ()):
+        rows[header - 1 : header_end - 1] = [[]] * (header_end - header)
