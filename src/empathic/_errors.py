@@ -31,3 +31,8 @@ def require_choice(name: str, value: object, allowed: Collection[str]) -> None:
 def count(number: int, noun: str, plural: str = "") -> str:
     """A number with its noun, for messages: "1 row", "1,200 rows"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def require_type(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be of the type {kind.__name__}; got {type(value).__name__}.")

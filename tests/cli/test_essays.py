@@ -77,3 +77,14 @@ def test_compare_and_evaluate_print_json_and_write_reports(
         page = (tmp_path / report).read_text(encoding="utf-8")
         assert "<h2>Methods</h2>" in page
         assert "writer-3" not in page
+
+
+def test_a_terminal_gets_a_table_in_which_text_stays_text(
+    run, essay_model_folder, tmp_path, monkeypatch
+):
+    (tmp_path / "t.csv").write_text("text\n[red]grief\x1b[2J\n")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = run("essays", "score", "t.csv", "--model", essay_model_folder).out
+    assert "[red]" in shown
+    assert "\x1b[2J" not in shown
+    assert "predicted empathy" in shown

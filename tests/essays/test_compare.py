@@ -38,6 +38,34 @@ def test_self_ratings_correct_a_difference_that_the_text_hides(essay_model):
     assert "prediction-powered inference" in result["methods"]
 
 
+def test_self_ratings_on_five_points_are_not_taken_for_the_models_seven(essay_model):
+    five = TABLE["empathy"].round().clip(1, 5).astype(int)
+    words = [
+        "Strongly disagree",
+        "Somewhat disagree",
+        "Neutral",
+        "Somewhat agree",
+        "Strongly agree",
+    ]
+    worded = TABLE.assign(empathy=[words[n - 1] for n in five])
+    with pytest.raises(InputError, match="--scale 1-5"):
+        compare_essays(worded, "condition", essay_model)
+    with pytest.warns(EmpathicWarning, match="--scale 1-5"):
+        compare_essays(TABLE.assign(empathy=five), "condition", essay_model)
+    result = compare_essays(
+        worded.drop(columns="distress"), "condition", essay_model, scale="1-5"
+    ).to_dict()
+    assert result["difference"] == pytest.approx(
+        five.groupby(TABLE["condition"]).mean().diff().iloc[-1]
+    )
+
+
+def test_arguments_of_the_wrong_type_are_named(essay_model):
+    for by, model in ((TABLE["condition"], essay_model), ("condition", "small")):
+        with pytest.raises(InputError, match="must be of the type"):
+            compare_essays(TABLE, by, model)
+
+
 def test_too_few_self_ratings_are_not_used(essay_model):
     table = TABLE.assign(empathy=TABLE["empathy"].where(TABLE.index < 8))
     with pytest.warns(EmpathicWarning) as caught:

@@ -109,6 +109,8 @@ def test_a_persons_interval_covers_their_mean_rating(essay_model):
     people = essay_model.predict_people(NEW)
     assert list(people["person"]) == list(NEW["person"].unique())
     assert set(people["texts"]) == {4}
+    assert list(people.columns[:4]) == ["person", "age", "gender", "texts"]
+    assert list(people["age"]) == list(NEW["age"][::4])
     assert (
         0.84
         < covered(people, NEW.groupby("person", sort=False)["empathy"].mean().to_numpy())
@@ -168,6 +170,14 @@ def test_demographics_help_where_they_matter_and_unknown_ones_are_alike(model, e
         "gender",
         "age",
     ]
+
+
+def test_an_age_of_999_is_missing(model, essays):
+    with pytest.warns(EmpathicWarning, match="4 cells far from the rest"):
+        fitted = model(demographics=["age"]).fit(
+            essays.assign(age=essays["age"].where(essays.index > 3, 999))
+        )
+    assert fitted._fitted.features.attributes["age"].centre == [essays["age"][4:].mean()]
 
 
 def test_a_target_is_never_an_input(model, essays):

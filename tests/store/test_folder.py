@@ -79,6 +79,11 @@ def test_saving_never_replaces_other_files(story_model, folder, tmp_path):
             story_model.save(occupied)
 
 
+def test_a_model_for_another_task_is_not_replaced(essay_model, folder):
+    with pytest.raises(InputError, match="holds a model for stories"):
+        essay_model.save(folder)
+
+
 def test_a_failed_save_leaves_the_earlier_model(story_model, folder, monkeypatch):
     before, write = contents(folder), Path.write_bytes
 

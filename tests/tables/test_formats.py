@@ -191,6 +191,11 @@ def test_codes_that_contradict_a_well_known_scale_are_refused(labelled, codes):
         ratings_in(labelled(codes, dict(zip(codes, words, strict=True))))
 
 
+def test_a_labelled_code_beyond_the_labelled_end_is_questioned_in_any_language(labelled):
+    with pytest.raises(InputError, match='row 4, column "q": "En tiedä"'):
+        ratings_in(labelled([1, 4, 7, 8], {1: "Ei lainkaan", 7: "Erittäin", 8: "En tiedä"}))
+
+
 def test_a_header_merged_over_two_rows_is_one_header(read):
     def fill(book):
         sheet = sheet_of(book, [[], [None, "empathy", "distress"], ["Sad", 5, 4]])

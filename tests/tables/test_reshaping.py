@@ -45,6 +45,15 @@ def test_one_question_asked_of_every_story_is_not_a_story(read):
     assert "story" not in read(f"mine,{question},{question}\nA,5,6\n", wide="How*")
 
 
+def test_display_order_is_no_rating_and_a_placeholder_is_no_person(read):
+    with pytest.warns(EmpathicWarning, match="2 rows, and counts as no id"):
+        long = read(
+            "PROLIFIC_PID,Q4_1,Q4_DO_1\n{{%PROLIFIC_PID%}},5,1\n{{%PROLIFIC_PID%}},6,2\n",
+            wide="Q4_*",
+        )
+    assert (list(long["rating"]), long["reader"].nunique()) == (["5", "6"], 2)
+
+
 def test_a_bad_rating_is_named_by_its_place_in_the_wide_file(read):
     with pytest.raises(InputError, match=r'row 3, column "Q4_2": "99"'):
         read_ratings(read(WIDE.replace("1,2,", "1,99,"), wide="Q4_*"), "rating", Scale(1, 7))

@@ -73,12 +73,26 @@ def test_where(read, condition, ids):
         ("Q1", "such as"),
         ("Q9=1", "no column"),
         ("Q1=9", 'holds "", "3", "5"'),
-        ("Q1>x", "by number"),
+        ("Q1>x", "takes a number"),
     ],
 )
 def test_a_bad_condition_is_refused(read, condition, message):
     with pytest.raises(InputError, match=message):
         read(QUALTRICS, where=condition)
+
+
+def test_where_on_dates_labels_and_values_that_never_occur(read):
+    content = "id,day,done\n1,2026-01-30 23:00,True\n2,2026-01-31 09:00,True\n3,2026-02-01,False\n"
+    assert list(read(content, where=["day>=2026-01-31", "done=1"])["id"]) == ["2"]
+    assert list(read(content, where="day<=2026-01-31")["id"]) == ["1", "2"]
+    with pytest.warns(EmpathicWarning, match='"id" is never "1,2"'):
+        read(content, where="id!=1,2")
+
+
+def test_a_point_that_could_mark_thousands_is_not_guessed(read):
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read("id;income\n1;1.200\n2;900\n", where="income>=5")
+    assert len(read("id;score\n1;5.667\n2;4.5\n", where="score>=5")) == 1
 
 
 def test_a_missing_code_meets_no_comparison(read):

@@ -64,8 +64,6 @@ def score(
     """Score each text, with 90% intervals and notes."""
     if per_person and (explain or report):
         raise InputError("--explain is about single texts. Run it apart from --per-person.")
-    if per_person and output.keep:
-        raise InputError("--per-person writes none of the input's columns. Leave out --keep.")
     output.check(reading, table, history)
     if report:
         check_report(report, reading, [table, history])
@@ -74,14 +72,18 @@ def score(
     scorer = empathic.EssayModel.load(model, **using.params(reading))
     if per_person:
         result = scorer.predict_people(rows, history=earlier, scale=using.scale)
-        shown, kept = ["person", "texts"], []
+        dropped = set(rows.columns[[not keep for keep in kept]]) - {"person"}
+        shown, kept = ["person", "texts"], [name not in dropped for name in result.columns]
     else:
         result = scorer.predict_table(
             rows, history=earlier, scale=using.scale, explain=explain, report=report
         )
         shown = [reading.column_for("text", rows)]
     added = [name for name in result.columns if name not in rows.columns]
-    shown += [n for n in added if n.startswith("predicted_") or n.endswith("_most")]
+    scores = [name for name in added if name.startswith("predicted_")]
+    # With the sentences, a terminal has room for the first target only.
+    sentences = [name for name in added if name.endswith("_most")][:2]
+    shown = [*scores[:1], *sentences] if explain else [*shown, *scores]
     output.emit(result, [*shown, "note"], kept)
     if report:
         say(f"Wrote the report to {report}.")
@@ -115,7 +117,7 @@ def fit(
     from empathic.essays.card import describe_data
     from empathic.store.folder import check_destination
 
-    check_destination(out)
+    check_destination(out, "essays")
     model = learning.model(training, reading).fit(reading.table(table))
     save_fitted(model, out, describe_data(model._fitted))
 

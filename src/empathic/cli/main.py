@@ -45,8 +45,16 @@ def _options(
 
 
 class _Messages(logging.Handler):
+    """Prints each remark once, though a column may be read several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(message)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -102,12 +102,13 @@ def save_fitted(model: "empathic.StoryModel | empathic.EssayModel", out: Path, d
     from empathic.store.card import figures_table
     from empathic.store.folder import CARD
 
+    verb = "Replaced" if (out / CARD).exists() else "Saved"
     model.save(out)
     figures = figures_table(model._fitted.facts["held_out"])
     print_sections(
         f"Fitted to {data}.", [Section("Held-out figures, with 95% intervals", [figures])]
     )
-    say(f"Saved the model to {out}. Its card is {out / CARD}.")
+    say(f"{verb} the model in {out}. Its card is {out / CARD}.")
 
 
 def check_destination(path: Path, reading: Reading, inputs: Sequence[Path | None]) -> None:

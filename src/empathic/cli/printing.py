@@ -55,13 +55,18 @@ def print_rows(table: "pd.DataFrame", shown: Sequence[str]) -> None:
 
     def cell(value: Any) -> str:
         text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
-        return text if len(text) <= 90 else f"{text[:87]}..."
+        return text if len(text) <= 60 else f"{text[:57]}..."
 
     part = table[list(shown)].head(_MOST_ROWS)
-    prose = [i for i, kind in enumerate(part.dtypes) if not pd.api.types.is_numeric_dtype(kind)]
-    header = [re.sub(r"^predicted_.*_(low|high)$", r"\1", name).replace("_", " ") for name in shown]
-    rows = [[cell(value) for value in row] for row in part.itertuples(index=False)]
-    Console().print(_drawn(Table(header, rows, prose)))
+    columns = {name: list(map(cell, part[name].tolist())) for name in shown}
+    for name in [name for name in shown if f"{name}_low" in columns]:
+        ends = zip(
+            columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high"), strict=True
+        )
+        columns[name] = [value and f"{value} [{low}, {high}]" for value, low, high in ends]
+    prose = [i for i, name in enumerate(columns) if not pd.api.types.is_numeric_dtype(part[name])]
+    header = [name.replace("_", " ") for name in columns]
+    Console().print(_drawn(Table(header, list(zip(*columns.values(), strict=True)), prose)))
     if part.shape != table.shape:
         say(
             f"Shown: {len(part):,} of {len(table):,} rows, {part.shape[1]} of {table.shape[1]} "

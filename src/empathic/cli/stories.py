@@ -32,7 +32,7 @@ def fit(table: Rated, out: ModelFolder, training: Training, reading: Reading) ->
     from empathic.store.folder import check_destination
     from empathic.stories.card import describe_data
 
-    check_destination(out)
+    check_destination(out, "stories")
     model = empathic.StoryModel(**training.params(reading)).fit(reading.table(table))
     save_fitted(model, out, describe_data(model._fitted))
 

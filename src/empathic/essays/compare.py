@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from empathic._errors import InputError, count, log, warn
+from empathic._errors import InputError, count, log, require_type, warn
 from empathic._types import Bools, Floats, Ints
 from empathic.essays.comparison import CAUTION, Comparison, Condition, Contrast
 from empathic.essays.model import EssayModel
@@ -45,6 +45,7 @@ def compare_essays(
         scale: The scale of the self-ratings and of the results, if it is not the model's.
     """
     model, table = EssayModel.load() if model is None else model, as_table(table)
+    require_type("model", model, EssayModel)
     essays, targets = model._read(table, scale)
     ratings = read_targets(table, model._layout(), targets, strict=True)
     labels = np.array(read_categories(table, require_column(table, by), model.missing))
@@ -71,8 +72,8 @@ def compare_essays(
             targets, scored.means()[present].T, ratings[present].T, strict=True
         )
     ]
-    if not all(contrast.rated_only for contrast in contrasts):
-        warn(CAUTION)
+    if plain := [t.name for t, c in zip(targets, contrasts, strict=True) if not c.rated_only]:
+        warn(f"No self-ratings correct {' or '.join(plain)}. {CAUTION}")
     conditions = [
         _condition(label, scored, rows, person)
         for label, rows in zip(pair, (~in_b, in_b), strict=True)

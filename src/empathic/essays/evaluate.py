@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from empathic._errors import InputError, count, warn
+from empathic._errors import InputError, count, require_type, warn
 from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
 from empathic.essays.card import metrics_for
@@ -58,6 +58,7 @@ def evaluate_essays(
         by: Columns whose groups each get their own error and bias.
     """
     model = EssayModel() if model is None else model
+    require_type("model", model, EssayModel)
     split = choose_split(split, _SPLITS, has_test=test is not None, repeats=repeats)
     names, tested = _as_list(model.targets), as_table(table)
     layout = model._layout(names)

@@ -38,7 +38,7 @@ from empathic.store.folder import BUILTIN, load_model, save_model
 from empathic.tables.layout import Layout
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.results import with_results
-from empathic.tables.scale import Scale, ScaleLike
+from empathic.tables.scale import AssumedScale, Scale, ScaleLike
 
 METHODS = ("personal",)
 _BUILT_IN = {"default": "essays", "small": "essays-small"}
@@ -160,10 +160,14 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict_people(
         self, X: TableLike, *, history: TableLike | None = None, scale: ScaleLike | None = None
     ) -> pd.DataFrame:
-        """A row for each person: the mean rating over their texts, with its 90% interval."""
+        """A row for each person: the mean rating over their texts, with its 90% interval.
+
+        Columns that never vary within a person, such as their condition, are kept.
+        """
         table = as_table(X)
-        self._layout().roles(table, ("person",))
-        return self._score(table, history, scale)[0].per_person()
+        roles = self._layout().roles(table, ("person", "text"))
+        about = table.drop(columns=[*roles["person"], *roles["text"]])
+        return self._score(table, history, scale)[0].per_person(about)
 
     def save(self, path: FilePath) -> None:
         """Write the model and its card to a folder. An earlier model there is replaced."""
@@ -208,10 +212,11 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _read(self, table: pd.DataFrame, scale: ScaleLike | None) -> tuple[Essays, list[Target]]:
         check_is_fitted(self)
-        given = Scale.parse_optional(self.scale if scale is None else scale)
-        targets = [
-            t if t.classes else replace(t, scale=given or t.scale) for t in self._fitted.targets
-        ]
+        wanted, targets = Scale.parse_optional(self.scale if scale is None else scale), []
+        for target in self._fitted.targets:
+            stated = wanted if scale is not None or wanted != target.scale else None
+            used = stated or AssumedScale(target.scale.low, target.scale.high)
+            targets.append(target if target.classes else replace(target, scale=used))
         return read_essays(table, self._layout(), targets, self._fitted.numeric), targets
 
     def _score(

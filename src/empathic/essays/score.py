@@ -15,7 +15,7 @@ from empathic.essays.fitted import Fitted
 from empathic.essays.table import Essays
 from empathic.essays.targets import Target
 from empathic.stats.rating_model import Forecast
-from empathic.tables.results import join_notes, spread, whole_numbers
+from empathic.tables.results import join_notes, spread, whole_numbers, with_results
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Scored:
             columns["person_ratings"] = whole_numbers(spread(self.writer_ratings, present))
         return columns | {"note": self.notes}
 
-    def per_person(self) -> pd.DataFrame:
-        """Each person's mean rating over their texts, in order of first appearance."""
+    def per_person(self, about: pd.DataFrame) -> pd.DataFrame:
+        """Each person's mean rating over their texts, beside what is constant in `about`."""
         person, present = self.essays.rows["person"].to_numpy(), self.essays.has_text
         if nameless := int(np.sum(person == "")):
             warn(f"{count(nameless, 'row')} without a person id counted for nobody.")
@@ -66,7 +66,12 @@ class Scored:
                 result["texts"], result.pop("noted"), result.pop("rows"), strict=True
             )
         ]
-        return pd.DataFrame(result.rename_axis("person").reset_index())
+        named = about[person != ""]
+        constant = named.astype(str).groupby(person[person != ""]).nunique().max() <= 1
+        first = named.loc[~pd.Index(person[person != ""]).duplicated(), constant.to_numpy()]
+        table = with_results(first.reset_index(drop=True), {"person": list(result.index)})
+        table = table[["person", *table.columns[:-1]]]
+        return with_results(table, {str(name): cells.to_numpy() for name, cells in result.items()})
 
 
 def score_essays(

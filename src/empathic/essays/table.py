@@ -12,10 +12,10 @@ from empathic._errors import InputError, count, warn
 from empathic._types import Bools, Floats
 from empathic.essays.targets import Target, find_target
 from empathic.tables.attributes import is_numeric, read_categories, read_quantity
-from empathic.tables.cells import texts
+from empathic.tables.cells import person_ids, texts
 from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
-from empathic.tables.ratings import require_variation, usable_rows, warn_if_on_smaller_scale
+from empathic.tables.ratings import require_variation, usable_rows
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.roles import list_columns, require_column, single_column
 from empathic.tables.scale import Scale
@@ -87,6 +87,7 @@ def read_essays(
     rows = pd.DataFrame(
         {role: texts(table, roles[role], layout.missing) for role in TEXT_ROLES}, dtype=object
     )
+    rows["person"] = pd.Series(person_ids(table, roles["person"], layout.missing), dtype=object)
     demographics = pd.DataFrame(index=rows.index)
     for name, is_quantity in numeric.items():
         column = single_column(layout.roles(table, (name,), strict=strict), name)
@@ -184,9 +185,6 @@ def read_history(
     """The earlier ratings of the writers in `asked`."""
     layout.roles(table, ("person",), strict=False)
     history, _ = read_rated(table, layout, targets, numeric)
-    for target, y in zip(targets, history.y.T, strict=True):
-        if not np.isnan(y).all():
-            warn_if_on_smaller_scale(table, y[~np.isnan(y)], target.scale)
     people = history.rows["person"]
     history = history.take((people.isin(asked.rows["person"]) & (people != "")).to_numpy())
     if history.rows.empty:

@@ -34,6 +34,8 @@ class Estimate:
         if len(resampled) <= len(draws) / 2:
             return cls(float(draws[0]), None, None)
         low, high = np.quantile(resampled, [0.025, 0.975])
+        if low == high and low in (0, 1):  # all of a few cases agree, which is not certainty
+            return cls(float(draws[0]), None, None)
         return cls(float(draws[0]), float(low), float(high))
 
 

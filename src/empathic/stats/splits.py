@@ -12,6 +12,7 @@ from empathic._errors import InputError, require_choice, warn
 from empathic._types import Ints
 
 HeldOut = Literal["person", "item", "both", "random"]
+_FEW_ITEMS = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ def make_folds(
     if fewest < folds:
         warn(
             f"There are only {fewest} groups to hold out, so {fewest} folds are used, not {folds}."
+        )
+    if held_out in ("item", "both") and (items := len(np.unique(item))) < _FEW_ITEMS:
+        warn(
+            f"Only {items} different things were rated. The figures for new ones depend much on "
+            "which those were, and the intervals don't show that."
         )
     random = np.random.default_rng(seed)
     return [

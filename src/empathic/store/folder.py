@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -44,17 +45,20 @@ class Saved:
         return self.settings[name], arrays
 
 
-def check_destination(folder: Path) -> None:
-    """A model may replace a model or an empty folder, and nothing else."""
+def check_destination(folder: Path, task: str) -> None:
+    """A model may replace one for the same task, or an empty folder, and nothing else."""
     occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
     if occupied and not ((folder / SETTINGS).is_file() and (folder / WEIGHTS).is_file()):
         raise InputError(f"{folder} exists and is not a saved model. Choose a new folder.")
+    with suppress(OSError, json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        if (other := json.loads((folder / SETTINGS).read_bytes())["task"]) != task:
+            raise InputError(f"{folder} holds a model for {other}. Choose a new folder.")
     if Path.cwd().is_relative_to(folder.resolve()):
         raise InputError(f"{folder} is the current folder, or holds it. Choose a new folder.")
 
 
 def save_model(folder: Path, task: str, saved: Saved, card: str) -> None:
-    check_destination(folder)
+    check_destination(folder, task)
     folder = folder.resolve()
     weights = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in saved.arrays.items()})
     document = {

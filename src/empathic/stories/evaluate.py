@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from empathic._errors import count, warn
+from empathic._errors import count, require_type, warn
 from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
 from empathic.reports.evaluation import Evaluation, Outcome
@@ -49,6 +49,7 @@ def evaluate_stories(
         repeats: How often the folds are drawn. The metrics are averaged over the draws.
     """
     model = StoryModel() if model is None else model
+    require_type("model", model, StoryModel)
     split = choose_split(split, _SPLITS, has_test=test is not None, repeats=repeats)
     rated, scale = read_training(
         as_table(table), model._layout(), Scale.parse_optional(model.scale)

@@ -25,10 +25,9 @@ from empathic.stories.trust import expected_pair_accuracy, explain_trust
 from empathic.tables.cells import clean_text
 from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
-from empathic.tables.ratings import warn_if_on_smaller_scale
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.results import spread, whole_numbers, with_results
-from empathic.tables.scale import Scale, ScaleLike
+from empathic.tables.scale import AssumedScale, Scale, ScaleLike
 
 METHODS = ("personal",)
 
@@ -174,14 +173,12 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self, rows: pd.DataFrame, history: TableLike | None, given: ScaleLike | None
     ) -> tuple[Predictions | None, Scale]:
         check_is_fitted(self)
-        scale, known = (
-            Scale.parse_optional(self.scale if given is None else given) or self._fitted.scale,
-            None,
-        )
+        own, known = self._fitted.scale, None
+        scale = Scale.parse_optional(self.scale if given is None else given) or own
         if history is not None and len(table := as_table(history)):
-            known = read_history(table, self._layout(), scale, rows)
-            if given is None:
-                warn_if_on_smaller_scale(table, known["y"].to_numpy(), scale)
+            assumed = given is None and scale == own
+            read_on = AssumedScale(own.low, own.high) if assumed else scale
+            known = read_history(table, self._layout(), read_on, rows)
         encoder = Encoder(self._fitted.recipe, self.cache, str(self.encoder))
         return predict_rows(self._fitted, encoder, rows, known), scale
 

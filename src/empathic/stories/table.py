@@ -7,11 +7,11 @@ missing, and for rated tables `y`, the rating between 0 and 1.
 import pandas as pd
 
 from empathic._errors import InputError, count, warn
-from empathic.tables.cells import texts
+from empathic.tables.cells import person_ids, texts
 from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import read_ratings, require_variation, usable_rows
-from empathic.tables.roles import Roles, single_column
+from empathic.tables.roles import Roles, column_named, single_column
 from empathic.tables.scale import Scale
 
 TEXT_ROLES = ("reader_story", "story", "reader", "story_id")
@@ -28,6 +28,8 @@ def read_pairs(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Stories to rank. Columns about readers may be chosen for the history, and are not read."""
     roles = layout.roles(table, ("story",)) | layout.roles(table, (), ("story_id",), strict=False)
+    if not roles["story_id"] and (column := column_named(table, "id")):
+        roles["story_id"] = (column,)
     return _texts(table, roles, layout)
 
 
@@ -89,6 +91,7 @@ def read_history(
 
 def _texts(table: pd.DataFrame, roles: Roles, layout: Layout) -> pd.DataFrame:
     columns = {role: texts(table, roles.get(role, ()), layout.missing) for role in TEXT_ROLES}
+    columns["reader"] = person_ids(table, roles.get("reader", ()), layout.missing)
     return pd.DataFrame(columns, dtype=object)
 
 

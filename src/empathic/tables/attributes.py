@@ -1,5 +1,6 @@
 """Read a column that describes people, such as age or gender: as numbers, or as categories."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -11,6 +12,7 @@ from empathic.tables.cells import WITHHELD, clean_text, text_of, tidy
 from empathic.tables.numbers import digits_of, is_missing, read_numbers
 from empathic.tables.origin import name_of, quoted, row_name
 from empathic.tables.roles import require_column
+from empathic.tables.scale import likely_codes
 
 _MOST_GROUPS = 30
 
@@ -33,7 +35,15 @@ def read_quantity(table: pd.DataFrame, column: str, missing: Collection[str]) ->
             f"number (first: {first}) counted as missing."
         )
     _count_withheld(table, column)
-    return numbers.values
+    values, given = numbers.values, np.flatnonzero(~np.isnan(numbers.values))
+    outliers = given[likely_codes(values[given])] if len(given) else given
+    if codes := [n for n in outliers if re.fullmatch(r"-\d+|99+[789]?", f"{values[n]:g}")]:
+        warn(
+            f'{name_of(table)}, column "{column}": {count(len(codes), "cell")} far from the rest '
+            f"(first: {values[codes[0]]:g} in {row_name(table, codes[0])}) counted as missing."
+        )
+        values[codes] = np.nan
+    return values
 
 
 def read_categories(table: pd.DataFrame, column: str, missing: Collection[str]) -> list[str]:

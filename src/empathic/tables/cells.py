@@ -6,11 +6,15 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
+from empathic._errors import count, warn
 from empathic._types import Bools
+from empathic.tables.origin import name_of, some_of
 
 # Prolific writes these in place of an answer.
 CONSENT_REVOKED = "CONSENT_REVOKED"
 WITHHELD = (CONSENT_REVOKED, "DATA_EXPIRED")
+# What R and pandas write for a missing id, and a survey link's field that was never filled in.
+_PLACEHOLDER = re.compile(r"NA|NaN|nan|\{\{.*}}|\$\{.*}")
 _PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"", "\u200b\ufeff")
 
 
@@ -51,6 +55,19 @@ def texts(
     return [
         " ".join(part for part in row if part not in absent) for row in zip(*parts, strict=True)
     ]
+
+
+def person_ids(
+    table: pd.DataFrame, columns: tuple[str, ...], missing: Collection[str] = ()
+) -> list[str]:
+    """Ids, with "" for a placeholder, which would make one person of many."""
+    ids = texts(table, columns, missing)
+    if placeholders := {name for name in set(ids) if _PLACEHOLDER.fullmatch(name)}:
+        warn(
+            f'{name_of(table)}, column "{columns[0]}": {some_of(sorted(placeholders))} stands in '
+            f"{count(sum(name in placeholders for name in ids), 'row')}, and counts as no id."
+        )
+    return ["" if name in placeholders else name for name in ids]
 
 
 def consent_revoked(table: pd.DataFrame) -> Bools:

@@ -11,12 +11,13 @@ import pandas as pd
 from empathic._errors import InputError, log
 from empathic.tables.cells import tidy
 from empathic.tables.origin import name_of, origin_of
-from empathic.tables.scale import Scale
+from empathic.tables.scale import AssumedScale, Scale
 
 # Not a point of the scale, whatever code it has.
 NO_ANSWER = re.compile(
     r"do(n'?t| not) know|prefer not|rather not|not applicable|does(n'?t| not) apply|\bn/a\b"
     r"|no (answer|opinion|response)|refused|can'?t say|\bmissing\b|\bskipped\b"
+    r"|weiss (ich )?nicht|keine angabe|ne sai[st] pas|\bno (sé|sabe)\b|weet (ik |het )?niet"
 )
 UNSURE = re.compile(r"not sure|unsure")  # a midpoint, unless it has the highest code
 _NEUTRAL = "neither agree nor disagree|neither disagree nor agree|neutral|undecided"
@@ -78,10 +79,16 @@ def labels_of(
     alphabetical = len(codes) > 2 and not mixed and by_code == sorted(codes)
     if codes and not alphabetical:
         _check_order(codes, place)
-        return Labels({**codes, **origin.given_labels})
+        return Labels({**_without_extra_codes(codes), **origin.given_labels})
     if mixed or origin.given_labels.keys() & set(words):
         return Labels(origin.given_labels)
-    known = _known_scale({*codes, *(word for word in words if not NO_ANSWER.search(word))}, scale)
+    answers = {*codes, *(word for word in words if not NO_ANSWER.search(word))}
+    known, own = _known_scale(answers, scale), _known_scale(answers, None).scale
+    if isinstance(scale, AssumedScale) and own and own.span != scale.span:
+        raise InputError(
+            f"{place}: its labels make a scale from {own}, and the model's runs from {scale}. "
+            f"Pass the scale that people saw, as in --scale {own.low:g}-{own.high:g}."
+        )
     if known.values:
         ordered = sorted(known.values.items(), key=lambda pair: pair[1])
         log.info(f"{place}: {', '.join(f'{label} = {value:g}' for label, value in ordered)}.")
@@ -91,6 +98,14 @@ def labels_of(
             'Give each label its number, as in --label "high=3", or pass --codes to use them.'
         )
     return known
+
+
+def _without_extra_codes(codes: Mapping[str, float]) -> dict[str, float]:
+    """With 1 and 7 labelled as the ends of a scale, a labelled 8 is something else."""
+    ordered = sorted(code for code in codes.values() if code >= 0)
+    gaps = [(b - a, b) for a, b in pairwise(ordered)]
+    first_extra = next((code for gap, code in gaps if gap <= 2 and gap < gaps[0][0]), math.inf)
+    return {label: code for label, code in codes.items() if code < first_extra}
 
 
 def _check_order(codes: Mapping[str, float], place: str) -> None:

@@ -22,7 +22,7 @@ _SPELLINGS = [
     re.compile(rf"({_NUMBER})\s*[-–—=:.)(]\s*[^\W\d]\D*"),  # 7 - Very much
     re.compile(rf"[^\W\d]\D*\(({_NUMBER})\)"),  # Very much (7)
 ]
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST = 200  # more is prose
 
 
@@ -50,12 +50,15 @@ def read_numbers(
         "" if gone or NO_ANSWER.search(cell) else digits_of(cell)
         for cell, gone in zip(cells, absent, strict=True)
     ]
-    if (doubtful := _doubtful_comma(digits, scale)) is not None:
-        place = cell_name(table, int(np.argmax(rows == doubtful)), column)
-        raise InputError(
-            f"{place}: the comma in {quoted(cells[doubtful])} could mark decimals or thousands. "
-            "Pass --scale, such as --scale 1-7, or write the numbers without commas."
-        )
+    # Where commas mark decimals, as they do in files with semicolons, points may mark thousands.
+    european = origin_of(table).details.get("separator") == "semicolon" or "," in "".join(digits)
+    for mark in ",." if european else ",":
+        if (doubtful := _doubtful_mark(digits, mark, scale)) is not None:
+            place = cell_name(table, int(np.argmax(rows == doubtful)), column)
+            raise InputError(
+                f'{place}: the "{mark}" in {quoted(cells[doubtful])} could mark decimals or '
+                "thousands. Write the numbers without it, or if they are ratings, pass --scale."
+            )
     words = [c for c, d, gone in zip(cells, digits, absent, strict=True) if not d and not gone]
     labels = labels_of(table, column, words, scale, mixed=any(digits))
     values = np.array(
@@ -86,11 +89,11 @@ def _value(digits: str) -> float:
     return float(digits.replace(",", ".")) if digits else math.nan
 
 
-def _doubtful_comma(digits: list[str], scale: Scale | None) -> int | None:
+def _doubtful_mark(digits: list[str], mark: str, scale: Scale | None) -> int | None:
     """The first cell such as "5,667" that neither the other cells nor the scale explain."""
-    if any("," in cell and not _COULD_BE_THOUSANDS.fullmatch(cell) for cell in digits):
+    if any(mark in cell and not _COULD_BE_THOUSANDS.fullmatch(cell) for cell in digits):
         return None
     for position, cell in enumerate(digits):
-        if "," in cell and (scale is None or scale.low <= int(cell.replace(",", "")) <= scale.high):
+        if mark in cell and (not scale or scale.low <= int(cell.replace(mark, "")) <= scale.high):
             return position
     return None

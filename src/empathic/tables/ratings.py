@@ -12,7 +12,7 @@ from empathic.tables.cells import consent_revoked, text_of, tidy
 from empathic.tables.labels import NO_ANSWER
 from empathic.tables.numbers import read_numbers
 from empathic.tables.origin import cell_name, name_of, quoted, row_name
-from empathic.tables.scale import Scale, infer_scale, likely_codes
+from empathic.tables.scale import AssumedScale, Scale, infer_scale, likely_codes
 
 
 def read_ratings(
@@ -25,7 +25,7 @@ def read_ratings(
     if len(unreadable):
         cell = tidy(text_of(table[column].iloc[unreadable[0]]))
         label = re.fullmatch(r"[^\W\d][\w' ,-]{3,40}", cell) and not NO_ANSWER.search(cell)
-        remedy = f'give each label its number as in --label "{cell}=3", ' if label else ""
+        remedy = f'give each label its number with --label "{cell}=NUMBER", ' if label else ""
         raise _refusal(table, column, unreadable, f"is not {expected}", remedy)
     given = np.flatnonzero(~np.isnan(values))
     if not len(given):
@@ -37,6 +37,8 @@ def read_ratings(
         if scale.excludes(values).any():
             outside = np.flatnonzero(scale.excludes(values))
             raise _refusal(table, column, outside, f"is not {expected}", "correct --scale, ")
+        if isinstance(scale, AssumedScale):
+            _warn_if_on_smaller_scale(f'{name_of(table)}, column "{column}"', values[given], scale)
         return values, scale
     if (codes := likely_codes(values[given])).any():
         rest = infer_scale(values[given[~codes]])
@@ -99,10 +101,13 @@ def require_variation(table: pd.DataFrame, ratings: Floats, fewest: int) -> None
         )
 
 
-def warn_if_on_smaller_scale(table: pd.DataFrame, unit_ratings: Floats, scale: Scale) -> None:
+def _warn_if_on_smaller_scale(place: str, ratings: Floats, scale: Scale) -> None:
     """Ratings from 1 to 7 all fit a model's 0 to 100, and would be read as very low."""
-    if scale.span >= 50 and scale.from_unit(unit_ratings).max() <= 10:
+    own = infer_scale(ratings)
+    telling = len(ratings) >= 20 or (scale.span >= 50 and ratings.max() <= 10)
+    if telling and own.high < scale.high and own.span < 0.7 * scale.span:
         warn(
-            f"{name_of(table)}: no rating is above 10, but they are read on the model's scale, "
-            f"{scale}. If they are on another, pass it, as in --scale 1-7."
+            f"{place}: no rating is above {ratings.max():g}, but they are read on the model's "
+            f"scale, {scale}. If they are on another, pass it, as in --scale "
+            f"{own.low:g}-{own.high:g}."
         )

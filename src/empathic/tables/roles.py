@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
-from empathic._errors import InputError
+from empathic._errors import InputError, require_type
 from empathic.tables.origin import name_of, origin_of, some_of
 
 _PERSON_IDS = ("person_id", "participant", "participant_id", "prolific_pid", "prolific_id")
@@ -92,6 +92,7 @@ def list_columns(table: pd.DataFrame) -> str:
 
 def column_named(table: pd.DataFrame, name: str, *, loosely: bool = False) -> str | None:
     """By its name or its question. `loosely` also accepts a few words of the question."""
+    require_type("A column's name", name, str)
     questions, wanted = origin_of(table).questions, plain(name)
     tests: list[Callable[[str], bool]] = [lambda column: column == name]
     if wanted and "*" not in name:

@@ -56,6 +56,10 @@ class Scale:
         return self.low + self.span * np.clip(values, 0, 1)
 
 
+class AssumedScale(Scale):
+    """A model's scale, applied to further ratings whose own scale the user has not stated."""
+
+
 _COMMON = (Scale(1, 5), Scale(1, 7), Scale(0, 10), Scale(0, 100))
 _RARER = (Scale(0, 1), Scale(1, 4), Scale(0, 4), Scale(0, 6), Scale(1, 9), Scale(1, 10))
 _BIPOLAR = (Scale(-end, end) for end in (1, 2, 3, 4, 5, 10, 50, 100))
@@ -65,7 +69,11 @@ _KNOWN = sorted((*_COMMON, *_RARER, *_BIPOLAR), key=lambda scale: (scale.span, -
 def infer_scale(values: Floats) -> Scale:
     """The narrowest usual scale that holds the values, or else their own range."""
     low, high = math.floor(values.min()), math.ceil(values.max())
-    fitting = (s for s in _KNOWN if not s.excludes(values).any() and high > s.low + s.span / 4)
+    fitting = (
+        s
+        for s in _KNOWN
+        if not s.excludes(values).any() and high > s.low + s.span / 4 and (s.low >= 0 or low < 0)
+    )
     return next(fitting, Scale(low, max(high, low + 1)))
 
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from empathic._errors import InputError, count, log
+from empathic._errors import InputError, count, log, warn
 from empathic._types import Bools
 from empathic.tables.attributes import read_quantity
 from empathic.tables.cells import clean_text, sorted_labels, tidy
@@ -16,6 +16,7 @@ from empathic.tables.origin import name_of, origin_of, some_of
 from empathic.tables.roles import column_named, require_column
 
 _ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OPERATOR = re.compile(r"!=|==|<=|>=|=|<|>")
 
 
@@ -66,23 +67,35 @@ def select_columns(table: pd.DataFrame, patterns: Sequence[str]) -> list[str]:
 def _matching(
     table: pd.DataFrame, column: str, relation: str, value: str, missing: Collection[str]
 ) -> Bools:
+    if relation in _ORDERS and _ISO_DATE.match(value):
+        days = [clean_text(cell)[: len(value)] for cell in table[column].tolist()]
+        if strange := [day for day in days if day and not _ISO_DATE.match(day)]:
+            raise InputError(
+                f'{name_of(table)}, column "{column}": {some_of(strange, 1)} is not a date such as '
+                "2026-01-31. Export the dates in that form."
+            )
+        return np.array([bool(day) and _ORDERS[relation](day, value) for day in days])
     if relation in _ORDERS:
         try:
             bound = float(value)
         except ValueError as error:
             raise InputError(
-                f'--where compares with {relation} by number; got "{value}".'
+                f"After {relation}, --where takes a number or a date such as 2026-01-31; "
+                f'got "{value}". For several conditions, repeat --where.'
             ) from error
         return np.asarray(_ORDERS[relation](read_quantity(table, column, missing), bound))
     wanted = {_spelling(option) for option in value.split("|")}
     codes = origin_of(table).value_labels.get(column, {})
     wanted |= {_spelling(label) for label, code in codes.items() if _spelling(code) in wanted}
     equal = np.array([_spelling(cell) in wanted for cell in table[column].tolist()])
+    if relation == "!=" and value and not equal.any():
+        warn(f'{name_of(table)}: "{column}" is never "{value}". To name several values, write a|b.')
     return ~equal if relation == "!=" else equal
 
 
 def _spelling(cell: object) -> str:
-    """Case aside, 1.0 is 1, but 007 is not 7."""
-    return re.sub(
+    """Case aside, 1.0 and True are 1, but 007 is not 7."""
+    text = re.sub(
         r"^(\d+)[.,]0+$", r"\1", tidy(cell if isinstance(cell, str) else clean_text(cell))
     )
+    return {"true": "1", "false": "0"}.get(text, text)

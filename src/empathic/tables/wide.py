@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from empathic._errors import InputError, count, log
-from empathic.tables.cells import text_of, texts
+from empathic.tables.cells import person_ids, text_of, texts
 from empathic.tables.joining import id_column, person_column
 from empathic.tables.origin import name_of, origin_of, with_origin
 from empathic.tables.roles import column_named, plain
@@ -24,11 +24,19 @@ def wide_to_long(
     """Adds `story_id`, `rating`, `reader` if there is none, and without `stories`, `story`."""
     origin, rated = origin_of(table), select_columns(table, patterns)
     rest = table.drop(columns=rated)
+    # Qualtrics adds such columns for the order in which things were shown.
+    if ordering := [column for column in rated if re.search(r"_DO(_|$)", column)]:
+        log.info(
+            f"{name_of(table)}: passed over {count(len(ordering), 'column')} of display order."
+        )
+        rated = [column for column in rated if column not in ordering]
     for name in ("story_id", "rating", *(["story"] if stories is None else [])):
         if any(plain(column) == plain(name) for column in rest.columns):
             raise InputError(
                 f'{name_of(table)} has a column "{name}", which --wide would add. Rename it.'
             )
+    if not rated:
+        raise InputError(f"{name_of(table)}: --wide names no column of ratings. Choose others.")
     ids = _story_ids(rated, stories, chosen)
     cells = table[rated].to_numpy(dtype=object)
     # An empty cell is a story that this person was not shown.
@@ -40,6 +48,8 @@ def wide_to_long(
         questions = [
             origin.questions.get(column) or re.sub(r" \[\d+]$", "", column) for column in rated
         ]
+        if len({question.partition(" - ")[0] for question in questions}) == 1:
+            questions = [question.partition(" - ")[2] for question in questions]  # a matrix's rows
         if min(len(question.split()) for question in questions) >= 5 and len(set(questions)) == len(
             rated
         ):
@@ -47,7 +57,7 @@ def wide_to_long(
             log.info(f"{name_of(table)}: each question's text is taken as its story.")
     if "reader" not in chosen and not column_named(rest, "reader"):
         column = person_column(rest, chosen)
-        readers = texts(rest, (column,) if column else ())
+        readers = person_ids(rest, (column,) if column else ())
         survey = hashlib.sha256(repr(cells.tolist()).encode()).hexdigest()[:8]
         # Without an id, the name ties a row's ratings together and matches nobody in another file.
         readers = [r or f"row {n} of {survey}" for r, n in zip(readers, table.index, strict=True)]
