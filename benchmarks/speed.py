@@ -1,4 +1,4 @@
-"""Time the encoder and the story model beside sentence-transformers, on an idle machine."""
+"""Time the encoder and the models beside sentence-transformers, on an idle machine."""
 
 import os
 import tempfile
@@ -7,10 +7,11 @@ import numpy as np
 from common import efp, seconds, show
 from sentence_transformers import SentenceTransformer
 
-from empathic import StoryModel
+from empathic import EssayModel, StoryModel, read_table
 from empathic.encoders import encoder as encoder_module
 from empathic.encoders.checkpoint import locate
 from empathic.encoders.encoder import Encoder
+from empathic.store.datasets import fetch
 from empathic.stories.table import ROLES, read_pairs
 from empathic.tables.layout import Layout
 
@@ -26,7 +27,7 @@ def peer(name, layers=None):
     return model
 
 
-def embedding(texts, rounds=3):
+def embedding(texts, rounds=2):
     rows = []
     for name in ENCODERS:
         ours = [Encoder.named(name, precision, cache=False) for precision in ("int8", "fp32")]
@@ -62,6 +63,19 @@ def fitting(table, texts):
     )
 
 
+def scoring(essays):
+    models = [EssayModel.load(name, cache=False) for name in (None, "small")]
+    times = []
+    for model in models:
+        model.predict(essays[:4])
+        times.append(seconds(lambda model=model: model.predict_table(essays)))
+    rows = [
+        [name, f"{len(essays) / took:.0f} ({times[0] / took:.1f}x)"]
+        for name, took in zip(("Default", "Small"), times, strict=True)
+    ]
+    show("Scoring essays", ["Built-in model", "Essays/s"], rows)
+
+
 if __name__ == "__main__":
     train = efp("train")
     pairs = read_pairs(train, Layout(ROLES))
@@ -70,3 +84,4 @@ if __name__ == "__main__":
     by_length = sorted(distinct, key=len)
     embedding([text for n, text in enumerate(by_length) if n // 32 % 8 == 3])
     fitting(train, distinct)
+    scoring(read_table(fetch("news-reactions")[0])["essay"][:400])

@@ -67,6 +67,7 @@ def test_inspect_writes_the_table_as_read(run, survey, suffix):
 def test_identifying_columns_get_a_warning_until_keep_leaves_them_out(score, survey):
     everything = score(survey, "--column", "text=Q2")
     assert 'could identify people: "IPAddress", "contact"' in everything.err
+    assert "See the note on" in everything.err
     assert "preview or test response" in from_csv(everything.out)["note"].iloc[-1]
     assert from_csv(everything.out)["Q2"].iloc[-1].startswith("'=grief")
 

@@ -68,6 +68,9 @@ class Output:
             return
         table = table.loc[:, [*kept, *[True] * (table.shape[1] - len(kept))]]
         warn_of_identifying_columns(table)
+        scored = any(str(name).startswith("predicted_") for name in shown)
+        if scored and "note" in table and (noted := int(table["note"].astype(bool).sum())):
+            say(f"See the note on {noted:,} of {count(len(table), 'row')}.")
         if self.out:
             write_table(table, self.out, raw=self.raw)
             say(f"Wrote {count(len(table), 'row')} to {self.out}.")

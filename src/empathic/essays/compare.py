@@ -61,7 +61,7 @@ def compare_essays(
             raise InputError(
                 f"{name_of(table)}: fewer than {_FEWEST_PEOPLE} people in the group "
                 f"{quoted(label)} wrote a text, which is too few to compare. Check the --by "
-                "column."
+                "and person columns."
             )
     # From the text alone: a model's memory of some writers would favour their group.
     anonymous = replace(essays, rows=essays.rows.assign(person=""))
