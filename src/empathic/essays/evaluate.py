@@ -1,23 +1,25 @@
 """Evaluate an essay model on ratings that it has not seen."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from empathic._errors import InputError, count, require_type, warn
+from empathic._types import as_list
 from empathic._version import __version__
 from empathic.encoders.recipe import Recipe
 from empathic.essays.card import metrics_for
 from empathic.essays.fitted import training_writing
-from empathic.essays.heads import essay_method
-from empathic.essays.model import EssayModel, _as_list
+from empathic.essays.heads import Writing, essay_method
+from empathic.essays.model import EssayModel
 from empathic.essays.table import Essays, read_rated, read_training
 from empathic.essays.targets import Target
 from empathic.reports.evaluation import Evaluation, Outcome
 from empathic.reports.score_sections import Wording
-from empathic.stats.baselines import Ratings
+from empathic.stats.baselines import BASELINES, Ratings
 from empathic.stats.bootstrap import INTERVAL_METHOD
 from empathic.stats.classes import from_midpoint
 from empathic.stats.evaluation import cross_predict
@@ -33,6 +35,16 @@ _SPLITS: dict[str, tuple[HeldOut, str]] = {
     "both": ("both", "with writers and stimuli both held out"),
     "random": ("random", "on random folds"),
 }
+
+
+@dataclass(frozen=True)
+class _Plan:
+    split: str
+    folds: int
+    repeats: int
+    seed: int
+    trained: int  # rows before those of a test table
+    writer_ratings: bool
 
 
 def evaluate_essays(
@@ -60,10 +72,10 @@ def evaluate_essays(
     model = EssayModel() if model is None else model
     require_type("model", model, EssayModel)
     split = choose_split(split, _SPLITS, has_test=test is not None, repeats=repeats)
-    names, tested = _as_list(model.targets), as_table(table)
+    names, tested = as_list(model.targets), as_table(table)
     layout = model._layout(names)
     essays, usable, targets, numeric = read_training(
-        tested, layout, names, Scale.parse_optional(model.scale), _as_list(model.demographics)
+        tested, layout, names, Scale.parse_optional(model.scale), as_list(model.demographics)
     )
     if split in ("stimulus", "both"):
         layout.roles(tested, ("stimulus",))
@@ -77,49 +89,22 @@ def evaluate_essays(
     _check_design(essays, split, trained, writer_ratings)
     groups = {
         name: np.array([""] * offset + read_groups(tested, name, layout.missing, usable))
-        for name in _as_list(by)
+        for name in as_list(by)
     }
     encoder = model._new_encoder()
     writing, _ = training_writing(essays, encoder)
     if set(essays.rows["person"]) == {""}:  # at least a text that is repeated is one writer's
         writing = replace(writing, person=writing.texts.index)
     stimulus = pd.factorize(essays.rows["stimulus"])[0]
-    baselines = [
-        "overall_mean",
-        "person_mean",
-        *(["item_mean"] if stimulus.any() else []),
-        "no_text",
-    ]
-
-    outcomes, described = {}, f"on a separate table of {count(len(essays.rows) - trained, 'text')}"
+    plan = _Plan(split, folds, repeats, seed, trained, writer_ratings)
+    outcomes = {}
     for target, y in zip(targets, essays.y.T, strict=True):
-        rated = np.flatnonzero(~np.isnan(y))
-        ratings = Ratings(y[rated], writing.person[rated], stimulus[rated], from_midpoint)
-        if test is None:
-            chosen = make_folds(
-                _SPLITS[split][0], ratings.person, ratings.item, folds, repeats, seed
-            )
-            described = f"{_SPLITS[split][1]} ({describe_folds(chosen)})"
-        elif rated[-1] < trained:
-            raise InputError(f"The test table has no {target.name}. Choose others with --target.")
-        else:
-            chosen = [Fold(np.flatnonzero(rated < trained), np.flatnonzero(rated >= trained))]
-        history = split == "person"
-        method = essay_method(
-            writing.take(rated), ratings.y, writer_ratings=writer_ratings, history=history
-        )
-        predicted = cross_predict(
-            ratings, chosen, method, baselines=baselines, reveal_history=history, seed=seed
-        )
-        outcomes[target.name] = Outcome(
-            score(predicted, metrics_for(target), seed),
-            predicted.model,
-            target.scale,
-            {
-                name: errors_by_group(predicted.model, labels[rated], target.scale.span, seed)
-                for name, labels in groups.items()
-            },
-        )
+        ratings = Ratings(y, writing.person, stimulus, from_midpoint)
+        outcomes[target.name], chosen = _evaluate_target(target, ratings, writing, groups, plan)
+
+    described = f"on a separate table of {count(len(essays.rows) - trained, 'text')}"
+    if test is None:
+        described = f"{_SPLITS[split][1]} ({describe_folds(chosen)})"
     inputs = "the text" + (" and demographics" if numeric else "")
     described += f", from {inputs}" + (
         " and the writer's other ratings" if writer_ratings else " alone"
@@ -132,6 +117,48 @@ def evaluate_essays(
         Wording("Evaluation of the text model", "writer", "stimulus", described, methods),
         {**setup, "writer_ratings": writer_ratings, **counts},
     )
+
+
+def _evaluate_target(
+    target: Target,
+    everything: Ratings,
+    writing: Writing,
+    groups: Mapping[str, NDArray[np.str_]],
+    plan: _Plan,
+) -> tuple[Outcome, list[Fold]]:
+    rated = np.flatnonzero(~np.isnan(everything.y))
+    ratings = replace(
+        everything,
+        y=everything.y[rated],
+        person=everything.person[rated],
+        item=everything.item[rated],
+    )
+    if plan.split != "test":
+        held_out = _SPLITS[plan.split][0]
+        folds = make_folds(
+            held_out, ratings.person, ratings.item, plan.folds, plan.repeats, plan.seed
+        )
+    elif rated[-1] < plan.trained:
+        raise InputError(f"The test table has no {target.name}. Choose others with --target.")
+    else:
+        folds = [Fold(np.flatnonzero(rated < plan.trained), np.flatnonzero(rated >= plan.trained))]
+    history = plan.split == "person"
+    predicted = cross_predict(
+        ratings,
+        folds,
+        essay_method(
+            writing.take(rated), ratings.y, writer_ratings=plan.writer_ratings, history=history
+        ),
+        baselines=[name for name in BASELINES if name != "item_mean" or ratings.item.any()],
+        reveal_history=history,
+        seed=plan.seed,
+    )
+    by_column = {
+        name: errors_by_group(predicted.model, labels[rated], target.scale.span, plan.seed)
+        for name, labels in groups.items()
+    }
+    scores = score(predicted, metrics_for(target), plan.seed)
+    return Outcome(scores, predicted.model, target.scale, by_column), folds
 
 
 def _check_design(essays: Essays, split: str, trained: int, writer_ratings: bool) -> None:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from empathic._errors import InputError, count, require_choice, warn
-from empathic._types import FilePath, Floats
+from empathic._types import FilePath, Floats, as_list
 from empathic.encoders.encoder import DEFAULT_ENCODER, Encoder
 from empathic.encoders.profile import TextProfile
 from empathic.essays.card import essay_card, held_out_figures
@@ -20,6 +20,7 @@ from empathic.essays.explain import Explanation
 from empathic.essays.features import TextFeatures
 from empathic.essays.fitted import Fitted, training_writing
 from empathic.essays.heads import Heads
+from empathic.essays.people import per_person
 from empathic.essays.score import Scored, score_essays
 from empathic.essays.table import (
     TEXT_ROLES,
@@ -92,11 +93,11 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: TextsLike, y: ArrayLike | None = None) -> Self:
         """Learn from the ratings in `X`, or from `y`, which is matched to its rows by position."""
-        table, names = as_text_table(X), _as_list(self.targets) or _names_of(y)
+        table, names = as_text_table(X), as_list(self.targets) or _names_of(y)
         layout = self._layout(names)
         if y is not None:
             table, layout = layout.with_targets(table, y, names)
-        scale, demographics = Scale.parse_optional(self.scale), _as_list(self.demographics)
+        scale, demographics = Scale.parse_optional(self.scale), as_list(self.demographics)
         essays, _, targets, _ = read_training(table, layout, names, scale, demographics)
         encoder = self._new_encoder()
         writing, writers = training_writing(essays, encoder)
@@ -167,7 +168,7 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = as_table(X)
         roles = self._layout().roles(table, ("person", "text"))
         about = table.drop(columns=[*roles["person"], *roles["text"]])
-        return self._score(table, history, scale)[0].per_person(about)
+        return per_person(self._score(table, history, scale)[0], about)
 
     def save(self, path: FilePath) -> None:
         """Write the model and its card to a folder. An earlier model there is replaced."""
@@ -200,7 +201,7 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _layout(self, targets: Sequence[str] = ()) -> Layout:
         if not targets and hasattr(self, "_fitted"):
             targets = [target.name for target in self._fitted.targets]
-        roles = (*TEXT_ROLES, *USUAL_TARGETS, *targets, *_as_list(self.demographics))
+        roles = (*TEXT_ROLES, *USUAL_TARGETS, *targets, *as_list(self.demographics))
         return Layout(list(dict.fromkeys(roles)), self.columns, self.missing)
 
     def _new_encoder(self) -> Encoder:
@@ -239,10 +240,6 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 "intervals may not hold for them. Check some against self-ratings, or fit your own."
             )
         return scored, known
-
-
-def _as_list(names: Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
 
 
 def _names_of(y: ArrayLike | None) -> list[str]:

@@ -1,13 +1,12 @@
-"""Score texts with a fitted model, one by one or for each person."""
+"""Score texts with a fitted model, and say what is doubtful about each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from empathic._errors import InputError, count, warn
+from empathic._errors import InputError
 from empathic._types import Floats
 from empathic.encoders.encoder import Encoder
 from empathic.essays.demographics import unknown_notes
@@ -15,7 +14,7 @@ from empathic.essays.fitted import Fitted
 from empathic.essays.table import Essays
 from empathic.essays.targets import Target
 from empathic.stats.rating_model import Forecast
-from empathic.tables.results import join_notes, spread, whole_numbers, with_results
+from empathic.tables.results import join_notes, spread, whole_numbers
 
 
 @dataclass(frozen=True)
@@ -38,40 +37,10 @@ class Scored:
         present = self.essays.has_text
         columns: dict[str, Any] = {}
         for target, forecast in zip(self.targets, self.forecasts, strict=True):
-            columns |= {k: spread(v, present) for k, v in _columns(target, forecast).items()}
+            columns |= {k: spread(v, present) for k, v in score_columns(target, forecast).items()}
         if self.writer_ratings.any():
             columns["person_ratings"] = whole_numbers(spread(self.writer_ratings, present))
         return columns | {"note": self.notes}
-
-    def per_person(self, about: pd.DataFrame) -> pd.DataFrame:
-        """Each person's mean rating over their texts, beside what is constant in `about`."""
-        person, present = self.essays.rows["person"].to_numpy(), self.essays.has_text
-        if nameless := int(np.sum(person == "")):
-            warn(f"{count(nameless, 'row')} without a person id counted for nobody.")
-        rows = pd.DataFrame(
-            {"person": person, "scored": present, "noted": np.array(self.notes) != ""}
-        )
-        people = rows[person != ""].groupby("person", sort=False)
-        result = people.agg(texts=("scored", "sum"), noted=("noted", "sum"), rows=("noted", "size"))
-        groups, names = pd.factorize(person[present])
-        for target, forecast in zip(self.targets, self.forecasts, strict=True):
-            result = result.join(pd.DataFrame(_columns(target, forecast.averaged(groups)), names))
-        result["note"] = [
-            "no text"
-            if not texts
-            else f"{noted} of {count(total, 'row')} had a note"
-            if noted
-            else ""
-            for texts, noted, total in zip(
-                result["texts"], result.pop("noted"), result.pop("rows"), strict=True
-            )
-        ]
-        named = about[person != ""]
-        constant = named.astype(str).groupby(person[person != ""]).nunique().max() <= 1
-        first = named.loc[~pd.Index(person[person != ""]).duplicated(), constant.to_numpy()]
-        table = with_results(first.reset_index(drop=True), {"person": list(result.index)})
-        table = table[["person", *table.columns[:-1]]]
-        return with_results(table, {str(name): cells.to_numpy() for name, cells in result.items()})
 
 
 def score_essays(
@@ -113,7 +82,7 @@ def score_essays(
     return Scored(essays, targets, forecasts, list(notes), known.astype(float), far, recognised)
 
 
-def _columns(target: Target, forecast: Forecast) -> dict[str, Floats]:
+def score_columns(target: Target, forecast: Forecast) -> dict[str, Floats]:
     name = f"predicted_{target.name}"
     if target.classes:  # the interval is the probability's, since an outcome is only ever 0 or 1
         forecast, high = forecast.without_noise(), np.clip(forecast.mean, 0, 1)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from empathic._errors import InputError
-from empathic._types import FilePath
+from empathic._types import FilePath, as_list
 from empathic.tables.formats.detect import FileOptions, read_file
 from empathic.tables.joining import join_people, join_stories
 from empathic.tables.labels import parse_labels
@@ -63,10 +63,10 @@ def read_table(
     if people:
         table = join_people(table, read_file(Path(people), side), columns or {})
     if wide:
-        table = wide_to_long(table, _as_list(wide), story_table, columns or {})
+        table = wide_to_long(table, as_list(wide), story_table, columns or {})
     if story_table is not None:
         table = join_stories(table, story_table, columns or {})
-    table = select_rows(table, _as_list(where), _as_list(missing))
+    table = select_rows(table, as_list(where), as_list(missing))
     warn_of_doubtful_responses(table)
     return table
 
@@ -77,7 +77,3 @@ def as_table(source: TableLike) -> pd.DataFrame:
     if isinstance(source, str | PathLike):
         return read_table(source)
     raise InputError(f"Expected a pandas DataFrame or a file's path; got {type(source).__name__}.")
-
-
-def _as_list(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)

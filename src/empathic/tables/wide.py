@@ -22,48 +22,26 @@ def wide_to_long(
     chosen: Mapping[str, str],
 ) -> pd.DataFrame:
     """Adds `story_id`, `rating`, `reader` if there is none, and without `stories`, `story`."""
-    origin, rated = origin_of(table), select_columns(table, patterns)
-    rest = table.drop(columns=rated)
-    # Qualtrics adds such columns for the order in which things were shown.
-    if ordering := [column for column in rated if re.search(r"_DO(_|$)", column)]:
-        log.info(
-            f"{name_of(table)}: passed over {count(len(ordering), 'column')} of display order."
-        )
-        rated = [column for column in rated if column not in ordering]
+    origin, matched = origin_of(table), select_columns(table, patterns)
+    rest, rated = table.drop(columns=matched), _without_display_order(table, matched)
     for name in ("story_id", "rating", *(["story"] if stories is None else [])):
         if any(plain(column) == plain(name) for column in rest.columns):
             raise InputError(
                 f'{name_of(table)} has a column "{name}", which --wide would add. Rename it.'
             )
-    if not rated:
-        raise InputError(f"{name_of(table)}: --wide names no column of ratings. Choose others.")
-    ids = _story_ids(rated, stories, chosen)
     cells = table[rated].to_numpy(dtype=object)
     # An empty cell is a story that this person was not shown.
     rows, places = np.nonzero([[bool(text_of(cell)) for cell in row] for row in cells])
     if not len(rows):
         raise InputError(f"{name_of(table)}: the columns given to --wide are empty. Choose others.")
+    ids = _story_ids(rated, stories, chosen)
     added = {"story_id": np.array(ids, dtype=object)[places], "rating": cells[rows, places]}
-    if stories is None:
-        questions = [
-            origin.questions.get(column) or re.sub(r" \[\d+]$", "", column) for column in rated
-        ]
-        if len({question.partition(" - ")[0] for question in questions}) == 1:
-            questions = [question.partition(" - ")[2] for question in questions]  # a matrix's rows
-        if min(len(question.split()) for question in questions) >= 5 and len(set(questions)) == len(
-            rated
-        ):
-            added["story"] = np.array(questions, dtype=object)[places]
-            log.info(f"{name_of(table)}: each question's text is taken as its story.")
+    if stories is None and (questions := _questions_as_stories(table, rated)):
+        added["story"] = np.array(questions, dtype=object)[places]
     if "reader" not in chosen and not column_named(rest, "reader"):
-        column = person_column(rest, chosen)
-        readers = person_ids(rest, (column,) if column else ())
-        survey = hashlib.sha256(repr(cells.tolist()).encode()).hexdigest()[:8]
-        # Without an id, the name ties a row's ratings together and matches nobody in another file.
-        readers = [r or f"row {n} of {survey}" for r, n in zip(readers, table.index, strict=True)]
-        added["reader"] = np.array(readers, dtype=object)[rows]
+        added["reader"] = np.array(_readers(rest, chosen, cells.tolist()), dtype=object)[rows]
     long = rest.iloc[rows].assign(
-        **{k: pd.Series(v, table.index[rows], dtype=object) for k, v in added.items()}
+        **{name: pd.Series(v, table.index[rows], dtype=object) for name, v in added.items()}
     )
     log.info(
         f"{name_of(table)}: {count(len(rated), 'column')} of {count(len(table), 'row')} became "
@@ -74,6 +52,34 @@ def wide_to_long(
     return with_origin(
         long, origin, wide_columns=dict(zip(ids, rated, strict=True)), value_labels=value_labels
     )
+
+
+def _without_display_order(table: pd.DataFrame, columns: list[str]) -> list[str]:
+    """Qualtrics adds columns such as Q4_DO_1 for the order in which things were shown."""
+    rated = [column for column in columns if not re.search(r"_DO(_|$)", column)]
+    if ordering := len(columns) - len(rated):
+        log.info(f"{name_of(table)}: passed over {count(ordering, 'column')} of display order.")
+    return rated
+
+
+def _questions_as_stories(table: pd.DataFrame, columns: list[str]) -> list[str]:
+    """Each column's question, if they all differ and are long enough to be stories."""
+    known = origin_of(table).questions
+    questions = [known.get(column) or re.sub(r" \[\d+]$", "", column) for column in columns]
+    if len({question.partition(" - ")[0] for question in questions}) == 1:
+        questions = [question.partition(" - ")[2] for question in questions]  # a matrix's rows
+    if len(set(questions)) < len(columns) or any(len(q.split()) < 5 for q in questions):
+        return []
+    log.info(f"{name_of(table)}: each question's text is taken as its story.")
+    return questions
+
+
+def _readers(table: pd.DataFrame, chosen: Mapping[str, str], answers: object) -> list[str]:
+    """A row without an id gets a name that ties its ratings together, and fits no other survey."""
+    column = person_column(table, chosen)
+    ids = person_ids(table, (column,) if column else ())
+    survey = hashlib.sha256(repr(answers).encode()).hexdigest()[:8]
+    return [name or f"row {row} of {survey}" for name, row in zip(ids, table.index, strict=True)]
 
 
 def _story_ids(
