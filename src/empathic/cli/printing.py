@@ -51,11 +51,12 @@ def print_rows(table: "pd.DataFrame", shown: Sequence[str]) -> None:
     """A look at some of a result's columns, for a terminal."""
     import pandas as pd
 
+    from empathic.reports.format import shortened
     from empathic.reports.page import Table
 
     def cell(value: Any) -> str:
         text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
-        return text if len(text) <= 60 else f"{text[:57]}..."
+        return shortened(text)
 
     part = table[list(shown)].head(_MOST_ROWS)
     columns = {name: list(map(cell, part[name].tolist())) for name in shown}

@@ -12,7 +12,7 @@ from empathic._errors import InputError, count, warn
 from empathic._types import Bools, Floats
 from empathic.essays.targets import Target, find_target
 from empathic.tables.attributes import is_numeric, read_categories, read_quantity
-from empathic.tables.cells import person_ids, texts
+from empathic.tables.cells import texts
 from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import require_variation, usable_rows
@@ -84,10 +84,7 @@ def read_essays(
 ) -> Essays:
     """Texts without their ratings. `numeric` names the demographics, and which are quantities."""
     roles = layout.roles(table, ("text",), TEXT_ROLES, strict=strict)
-    rows = pd.DataFrame(
-        {role: texts(table, roles[role], layout.missing) for role in TEXT_ROLES}, dtype=object
-    )
-    rows["person"] = pd.Series(person_ids(table, roles["person"], layout.missing), dtype=object)
+    rows = layout.texts(table, roles, TEXT_ROLES)
     demographics = pd.DataFrame(index=rows.index)
     for name, is_quantity in numeric.items():
         column = single_column(layout.roles(table, (name,), strict=strict), name)

@@ -37,3 +37,7 @@ def estimate_text(name: str, estimate: Estimate, *, signed: bool = False) -> str
         return value
     low, high = (value_text(name, end).rstrip("%") for end in (estimate.low, estimate.high))
     return f"{value} [{low}, {high}]"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:57]}..."

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from empathic._errors import InputError, count
+from empathic.reports.format import shortened
 from empathic.reports.page import Section, Table
 from empathic.tables.cells import text_of, texts
 from empathic.tables.doubts import doubts_in, kind_of
@@ -60,19 +61,19 @@ class Inspection:
     def sections(self) -> list[Section]:
         columns = [self._column(name) for name in self._table.columns[:_MOST_COLUMNS]]
         listed = [
-            [_short(c["name"]), c["holds"], f"{c['missing']:,}", _short(c["question"] or "")]
+            [shortened(c["name"]), c["holds"], f"{c['missing']:,}", shortened(c["question"] or "")]
             for c in columns
         ]
         width = 4 if any(row[3] for row in listed) else 3
         more = self._table.shape[1] - len(columns)
         roles = [
-            [task, role, " + ".join(map(_short, found["columns"])), found["about"]]
+            [task, role, " + ".join(map(shortened, found["columns"])), found["about"]]
             for task, by_role in self._roles().items()
             for role, found in by_role.items()
         ]
         doubts = [
             [
-                _short(d.column),
+                shortened(d.column),
                 ", ".join(map(str, d.rows[:5]))
                 + (f" and {len(d.rows) - 5:,} more" if d.rows[5:] else ""),
                 some_of(d.cells),
@@ -144,7 +145,3 @@ class Inspection:
             ratings = pd.Series(values)
             return f"{count(ratings.count(), 'rating')} from {scale}, mean {ratings.mean():.2f}"
         return f"{len(set(texts(self._table, columns)) - {''}):,} different"
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:57]}..."

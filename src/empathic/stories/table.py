@@ -7,11 +7,10 @@ missing, and for rated tables `y`, the rating between 0 and 1.
 import pandas as pd
 
 from empathic._errors import InputError, count, warn
-from empathic.tables.cells import person_ids, texts
 from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.ratings import read_ratings, require_variation, usable_rows
-from empathic.tables.roles import Roles, column_named, single_column
+from empathic.tables.roles import column_named, single_column
 from empathic.tables.scale import Scale
 
 TEXT_ROLES = ("reader_story", "story", "reader", "story_id")
@@ -20,9 +19,8 @@ _FEWEST_RATINGS = 10
 
 
 def read_pairs(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    return _fill_texts(
-        _texts(table, layout.roles(table, ("reader_story", "story"), TEXT_ROLES), layout)
-    )
+    roles = layout.roles(table, ("reader_story", "story"), TEXT_ROLES)
+    return _fill_texts(layout.texts(table, roles, TEXT_ROLES))
 
 
 def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -30,7 +28,7 @@ def read_pool(table: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     roles = layout.roles(table, ("story",)) | layout.roles(table, (), ("story_id",), strict=False)
     if not roles["story_id"] and (column := column_named(table, "id")):
         roles["story_id"] = (column,)
-    return _texts(table, roles, layout)
+    return layout.texts(table, roles, TEXT_ROLES)
 
 
 def read_rated(
@@ -38,7 +36,7 @@ def read_rated(
 ) -> tuple[pd.DataFrame, Scale]:
     roles = layout.roles(table, ("reader_story", "story", "rating"), TEXT_ROLES, strict=strict)
     values, scale = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
-    rated = _fill_texts(_texts(table, roles, layout)).assign(y=scale.to_unit(values))
+    rated = _fill_texts(layout.texts(table, roles, TEXT_ROLES)).assign(y=scale.to_unit(values))
     if (rated[rated["story_id"] != ""].groupby("story_id")["story"].nunique() > 1).any():
         warn(f"{name_of(table)}: a story id has several texts. Each text counts as its own story.")
     has_texts = (rated["reader_story"] != "") & (rated["story"] != "")
@@ -68,7 +66,7 @@ def read_history(
     if not roles["story"] and not roles["story_id"]:
         layout.roles(table, ("story",), strict=False)  # raises the message for a missing column
     values, _ = read_ratings(table, single_column(roles, "rating"), scale, layout.missing)
-    known = _texts(table, roles, layout)
+    known = layout.texts(table, roles, TEXT_ROLES)
     readers = asked[["reader", "reader_story"]].drop_duplicates()
     several = known["reader"].nunique() > 1 or known[known["reader"] == ""].duplicated().any()
     if not roles["reader_story"] and len(readers) == 1 and not several:
@@ -87,12 +85,6 @@ def read_history(
         warn(f"{name_of(table)}: {count(len(unplaced), 'story id')} matched no story's text.")
     usable = usable_rows(table, values, (known["story"] != "").to_numpy())
     return known.assign(y=scale.to_unit(values))[usable]
-
-
-def _texts(table: pd.DataFrame, roles: Roles, layout: Layout) -> pd.DataFrame:
-    columns = {role: texts(table, roles.get(role, ()), layout.missing) for role in TEXT_ROLES}
-    columns["reader"] = person_ids(table, roles.get("reader", ()), layout.missing)
-    return pd.DataFrame(columns, dtype=object)
 
 
 def _fill_texts(rows: pd.DataFrame) -> pd.DataFrame:

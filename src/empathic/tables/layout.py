@@ -8,7 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from empathic._errors import InputError, require_choice
+from empathic.tables.cells import person_ids, texts
 from empathic.tables.roles import Roles, find_roles
+
+_PEOPLE = ("reader", "person")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Layout:
     ) -> Roles:
         optional = [role for role in optional if role not in required]
         return find_roles(table, required, optional, self.columns, strict=strict)
+
+    def texts(self, table: pd.DataFrame, roles: Roles, names: Sequence[str]) -> pd.DataFrame:
+        """A column of clean text for each of `names`, by position, with "" for what is missing."""
+        readers = {name: person_ids if name in _PEOPLE else texts for name in names}
+        columns = {n: read(table, roles.get(n, ()), self.missing) for n, read in readers.items()}
+        return pd.DataFrame(columns, dtype=object)
 
     def with_targets(
         self, table: pd.DataFrame, y: ArrayLike, roles: Sequence[str]

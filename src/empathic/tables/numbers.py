@@ -38,7 +38,7 @@ def read_numbers(
 ) -> Numbers:
     rows, distinct = pd.factorize(np.array([text_of(v) for v in table[column].tolist()], object))
     cells = [tidy(cell) for cell in distinct]
-    skipped = {*_ALWAYS_MISSING, *(tidy(str(code)) for code in missing)}
+    skipped = _missing_cells(missing)
     # --missing 99 also covers "99.0", "99 - No answer", and a label whose code is 99.
     skipped_values = {_value(digits) for digits in map(digits_of, skipped) if digits}
     codes = {tidy(k): code for k, code in origin_of(table).value_labels.get(column, {}).items()}
@@ -76,13 +76,17 @@ def read_numbers(
 
 
 def is_missing(cell: str, missing: Collection[str]) -> bool:
-    return tidy(cell) in (*_ALWAYS_MISSING, *(tidy(str(code)) for code in missing))
+    return tidy(cell) in _missing_cells(missing)
 
 
 def digits_of(cell: str) -> str:
     """The number in a tidy cell, or "" if it has none."""
     forms = _SPELLINGS if len(cell) <= _LONGEST else []
     return next((match[1] for form in forms if (match := form.fullmatch(cell))), "")
+
+
+def _missing_cells(missing: Collection[str]) -> set[str]:
+    return {*_ALWAYS_MISSING, *(tidy(str(code)) for code in missing)}
 
 
 def _value(digits: str) -> float:
