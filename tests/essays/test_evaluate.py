@@ -65,6 +65,12 @@ def test_a_test_table_gives_the_figures_of_fit_and_predict(evaluate, essays, tin
     )
 
 
+def test_a_test_table_on_a_smaller_scale_gets_a_warning(tiny_encoder, essays):
+    test = essays[300:].assign(empathy=essays["empathy"].round().clip(1, 5))
+    with pytest.warns(EmpathicWarning, match="--scale 1-5"):
+        evaluate_essays(essays[:300], EssayModel(encoder=tiny_encoder), test=test)
+
+
 def test_a_missing_person_column_gets_a_warning(evaluate, essays):
     with pytest.warns(EmpathicWarning, match="--column person=NAME"):
         assert evaluate(essays.drop(columns=["person", "article"]))["writers"] == 400

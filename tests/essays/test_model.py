@@ -172,6 +172,17 @@ def test_demographics_help_where_they_matter_and_unknown_ones_are_alike(model, e
     ]
 
 
+def test_withheld_demographics_are_counted_and_revoked_rows_are_not_learned(model, essays):
+    table = essays.astype({"age": object})
+    table.loc[:3, "age"], table.loc[4:11, "age"] = "CONSENT_REVOKED", "DATA_EXPIRED"
+    with pytest.warns(EmpathicWarning) as caught:
+        fitted = model(demographics=["age"]).fit(table)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "12 cells marked CONSENT_REVOKED or DATA_EXPIRED" in said
+    assert "4 rows with consent revoked" in said
+    assert fitted._fitted.facts["texts"] == 396
+
+
 def test_an_age_of_999_is_missing(model, essays):
     with pytest.warns(EmpathicWarning, match="4 cells far from the rest"):
         fitted = model(demographics=["age"]).fit(

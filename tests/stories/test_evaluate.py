@@ -70,6 +70,12 @@ def test_a_test_table_that_repeats_the_training_rows_gets_a_warning(evaluate, ra
         evaluate(ratings, test=ratings, split="story")
 
 
+def test_a_test_table_on_a_smaller_scale_gets_a_warning(tiny_encoder, ratings):
+    test = ratings[500:].assign(rating=1 + ratings["rating"] // 15)
+    with pytest.warns(EmpathicWarning, match="--scale 1-7"):
+        evaluate_stories(ratings[:500], StoryModel(encoder=tiny_encoder), test=test)
+
+
 def test_the_seed_decides_the_result(evaluate, ratings):
     first, again, other = (
         evaluate(ratings[:200], folds=2, seed=seed)["metrics"] for seed in (1, 1, 2)

@@ -84,7 +84,8 @@ def evaluate_essays(
     trained, offset = len(essays.rows), 0
     if test is not None:
         tested, offset = as_table(test), trained
-        more, usable = read_rated(tested, layout, targets, numeric)
+        read_as = [t if model.scale else replace(t, scale=t.scale.assumed()) for t in targets]
+        more, usable = read_rated(tested, layout, read_as, numeric)
         essays += more
     _check_design(essays, split, trained, writer_ratings)
     groups = {

@@ -39,7 +39,7 @@ from empathic.store.folder import BUILTIN, load_model, save_model
 from empathic.tables.layout import Layout
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.results import with_results
-from empathic.tables.scale import AssumedScale, Scale, ScaleLike
+from empathic.tables.scale import Scale, ScaleLike
 
 METHODS = ("personal",)
 _BUILT_IN = {"default": "essays", "small": "essays-small"}
@@ -216,7 +216,7 @@ class EssayModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         wanted, targets = Scale.parse_optional(self.scale if scale is None else scale), []
         for target in self._fitted.targets:
             stated = wanted if scale is not None or wanted != target.scale else None
-            used = stated or AssumedScale(target.scale.low, target.scale.high)
+            used = stated or target.scale.assumed()
             targets.append(target if target.classes else replace(target, scale=used))
         return read_essays(table, self._layout(), targets, self._fitted.numeric), targets
 

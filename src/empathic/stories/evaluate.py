@@ -56,7 +56,8 @@ def evaluate_stories(
     )
     trained = len(rated)
     if test is not None:
-        tested, _ = read_rated(as_table(test), model._layout(), scale, strict=False)
+        read_on = scale if model.scale else scale.assumed()
+        tested, _ = read_rated(as_table(test), model._layout(), read_on, strict=False)
         rated = pd.concat([rated, tested], ignore_index=True)
     encoder = model._new_encoder()
     pairs, _, _ = training_pairs(rated, encoder)

@@ -27,7 +27,7 @@ from empathic.tables.layout import Layout
 from empathic.tables.origin import name_of
 from empathic.tables.read import TableLike, as_table
 from empathic.tables.results import spread, whole_numbers, with_results
-from empathic.tables.scale import AssumedScale, Scale, ScaleLike
+from empathic.tables.scale import Scale, ScaleLike
 
 METHODS = ("personal",)
 
@@ -177,7 +177,7 @@ class StoryModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         scale = Scale.parse_optional(self.scale if given is None else given) or own
         if history is not None and len(table := as_table(history)):
             assumed = given is None and scale == own
-            read_on = AssumedScale(own.low, own.high) if assumed else scale
+            read_on = own.assumed() if assumed else scale
             known = read_history(table, self._layout(), read_on, rows)
         encoder = Encoder(self._fitted.recipe, self.cache, str(self.encoder))
         return predict_rows(self._fitted, encoder, rows, known), scale

@@ -46,6 +46,9 @@ class Scale:
     def span(self) -> float:
         return self.high - self.low
 
+    def assumed(self) -> "AssumedScale":
+        return AssumedScale(self.low, self.high)
+
     def excludes(self, values: Floats) -> Bools:
         return (values < self.low) | (values > self.high)
 
